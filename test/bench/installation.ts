@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PROGRAM, spawnReplica } from "../support/program.ts";
 import type { ContenderName } from "./contenders/contender.ts";
-import { SECRET } from "./core.ts";
+import { ON_BUILT_CODE, SECRET } from "./core.ts";
 import { cpuMsOf } from "./cpu.ts";
 import type { Database } from "./postgres.ts";
 import { reportProfile } from "./profile.ts";
@@ -97,7 +97,7 @@ function withProcess<Result>(
   use: (server: Server) => Promise<Result>,
 ): Promise<Result> {
   return seeded.withCopy(async (database) => {
-    const child = fork(new URL(file, import.meta.url), [database.url, ...args], { env: { ...process.env, ...env } });
+    const child = fork(new URL(file, import.meta.url), [database.url, ...args], { env: { ...process.env, ...env }, execArgv: ON_BUILT_CODE });
     const exited = once(child, "exit");
     try {
       const [url] = await Promise.race([once(child, "message"), exited.then(() => assert.fail(`${file} ended`))]);

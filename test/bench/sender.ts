@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { type ContenderName, PRODUCT } from "./contenders/contender.ts";
+import { ON_BUILT_CODE } from "./core.ts";
 import type { Database } from "./postgres.ts";
 import { reportProfile } from "./profile.ts";
 import type { Commands } from "./sender-process.ts";
@@ -30,7 +31,7 @@ export async function withSender<Result>(
   { contender = PRODUCT, concurrency = CONCURRENCY, providerUrl, profile }: SenderOptions,
   use: (sender: Sender) => Promise<Result>,
 ): Promise<Result> {
-  const child = fork(new URL("sender-process.ts", import.meta.url), { execArgv: [...process.execArgv, "--expose-gc"] });
+  const child = fork(new URL("sender-process.ts", import.meta.url), { execArgv: [...ON_BUILT_CODE, "--expose-gc"] });
   const exited = once(child, "exit");
   const call = (async (command, ...args) => {
     child.send({ command, args });
