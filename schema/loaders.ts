@@ -23,6 +23,7 @@ const SHORT_TEXT_LENGTH = 1000;
 const LONG_TEXTS_PER_READ = 50;
 /** Few, because Prisma turns all rows of a read into objects without a pause. */
 const PAGES_PER_READ = 25;
+const KEYS_PER_READ = 200;
 
 /** The text is left out. It is read only when it is selected, and once the result has room for it. */
 export const MESSAGE_COLUMNS = {
@@ -94,7 +95,7 @@ export function createLoaders(core: Core, prisma: PrismaClient): Loaders {
     thread: async (id) => (await threads(id))[0],
     unseen: distinct((ids: string[]) => readUnseen(core.db, ids)),
     topics: distinct((accesses: Access[]) => Promise.all(accesses.map((access) => readTopics(core.db, access)))),
-    messages: batched((pages: MessagePage[]) => readMessages(prisma, pages), { sizeMax: PAGES_PER_READ }),
+    messages: batched((pages: MessagePage[]) => readMessages(prisma, pages), PAGES_PER_READ),
     text: async ({ id, textLength }) => (await (textLength > SHORT_TEXT_LENGTH ? longTexts : shortTexts)(id))[0]?.text,
     attachments: grouped(
       (messageId) =>
@@ -119,15 +120,12 @@ export function present<Part>(part: Part | null | undefined): Part {
 
 /** Reads once what several calls of a batch ask for. */
 function distinct<Key, Value>(read: (keys: Key[]) => Promise<Value[]>): (key: Key) => Promise<Value> {
-  return batched(
-    async (keys: Key[]) => {
-      const byName = new Map(keys.map((key) => [JSON.stringify(key), key]));
-      const values = await read([...byName.values()]);
-      const valueByName = new Map([...byName.keys()].map((name, index) => [name, values[index]]));
-      return keys.map((key) => valueByName.get(JSON.stringify(key)) as Value);
-    },
-    { sizeMax: 200 },
-  );
+  return batched(async (keys: Key[]) => {
+    const byName = new Map(keys.map((key) => [JSON.stringify(key), key]));
+    const values = await read([...byName.values()]);
+    const valueByName = new Map([...byName.keys()].map((name, index) => [name, values[index]]));
+    return keys.map((key) => valueByName.get(JSON.stringify(key)) as Value);
+  }, KEYS_PER_READ);
 }
 
 function grouped<Column extends string, Row extends Record<Column, string>>(
@@ -135,13 +133,10 @@ function grouped<Column extends string, Row extends Record<Column, string>>(
   column: Column,
   sizeMax?: number,
 ): (key: string) => Promise<Row[]> {
-  return batched(
-    async (keys: string[]) => {
-      const groups = groupBy(await read({ in: [...new Set(keys)] }), (row): string => row[column]);
-      return keys.map((key) => groups.get(key) ?? []);
-    },
-    { sizeMax },
-  );
+  return batched(async (keys: string[]) => {
+    const groups = groupBy(await read({ in: [...new Set(keys)] }), (row): string => row[column]);
+    return keys.map((key) => groups.get(key) ?? []);
+  }, sizeMax);
 }
 
 /** Pages with the same selections share one query, and one more for each relation. */

@@ -54,7 +54,7 @@ export function sharedTransaction<Item, Result>(
 ): (item: Item) => Promise<Result> {
   const together = batched(
     async (items: Item[]) => (await tryTogether(core, (tx) => work(tx, items)))?.map((result) => [result]) ?? [],
-    { sizeMax: ITEMS_MAX },
+    ITEMS_MAX,
   );
   const lastOfKey = new Map<string, Promise<unknown>>();
 

@@ -10,7 +10,7 @@ const ITEMS_MAX = 200;
 /** Stands for the items while a statement is compiled. */
 const ITEMS = Symbol("items");
 
-/** The Postgres type of each of an item's members. */
+/** The Postgres type of each of an item's members. A list must be `jsonb`. */
 type Columns<Item> = Readonly<Record<keyof Item, string>>;
 
 export type Statement<Item, Row> = (db: Db, item: Item) => Promise<Row[]>;
@@ -25,22 +25,18 @@ export function statement<Item extends object, Row = unknown>(
   sizeMax = ITEMS_MAX,
 ): Statement<Item, Row> {
   const names = Object.keys(columns) as (keyof Item & string)[];
-  const types = sql.raw(names.map((name) => `"${name}" ${columns[name]}`).join(", "));
-  // `index % 1 = 0` is always true. It lowers the planner's estimate from 100 rows to one, so that Postgres looks each
-  // item up by its key and does not scan a whole table.
+  const members = sql.raw(names.map((name, place) => `${memberAt(place, columns[name])} as "${name}"`).join(", "));
+  // Each item is sent as a JSON array, which both sides handle in half the time of an object.
+  // `number % 1 = 0` is always true. It lowers the planner's estimate from 100 rows to one, so that Postgres looks each
+  // item up by its key and does not scan a whole table. `offset 0` keeps a member from being converted at each use.
   const relation = sql`item as (
-    select * from jsonb_to_recordset(${ITEMS}::jsonb) as item (index int, ${types}) where index % 1 = 0)`;
+    select number::int - 1 as index, ${members}
+    from jsonb_array_elements(${ITEMS}::jsonb) with ordinality as given (entry, number) where number % 1 = 0 offset 0)`;
   let compiled: CompiledQuery | undefined;
-
-  function entryOf(item: Item, index: number): object {
-    const entry: Record<string, unknown> = { index };
-    for (const name of names) entry[name] = item[name];
-    return entry;
-  }
 
   async function run(db: Db, items: readonly Item[]): Promise<Row[][]> {
     compiled ??= write(relation).compile(db);
-    const json = storableJson(items.map(entryOf));
+    const json = storableJson(items.map((item) => names.map((name) => item[name])));
     const parameters = compiled.parameters.map((value) => (value === ITEMS ? json : value));
     const { rows } = await db.executeQuery<Row & { index: number }>({ ...compiled, parameters });
     const results = items.map((): Row[] => []);
@@ -50,10 +46,14 @@ export function statement<Item extends object, Row = unknown>(
 
   const batches = new WeakMap<Db, (item: Item) => Promise<Row[]>>();
   return (db, item) => {
-    const add = batches.get(db) ?? batched((items: Item[]) => run(db, items), { sizeMax });
+    const add = batches.get(db) ?? batched((items: Item[]) => run(db, items), sizeMax);
     batches.set(db, add);
     return add(item);
   };
+}
+
+function memberAt(place: number, type: string): string {
+  return type === "jsonb" ? `nullif(entry -> ${place}, 'null')` : `(entry ->> ${place})::${type}`;
 }
 
 /** A statement that runs `select` for each `item`. */

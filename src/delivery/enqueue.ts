@@ -1,16 +1,19 @@
+import assert from "node:assert";
 import { sql } from "kysely";
 import { v7 as newId } from "uuid";
+import { hasVisibleText } from "../channels/markup/visible.ts";
 import type { Tx } from "../core/core.ts";
 import { sideBySide } from "../core/shared-transaction.ts";
 import type { Row } from "../db/database.ts";
 import { statement } from "../db/statements.ts";
 import { type Decision, decide, fallbackAmong } from "../push/decide.ts";
 import { replyCompletedAt } from "../push/facts.ts";
+import { previewReply } from "../push/preview.ts";
 import { isOwedDelivery } from "../push/push-set.ts";
 import { exceeded } from "../runtime/api-errors.ts";
 import { LIMITS } from "../runtime/limits.ts";
 import { announceChange, eventsOf, statusOf } from "./changes.ts";
-import { type DeliveryFacts, factsOfReply, IS_WAITING, type QuestionColumns } from "./load-deliveries.ts";
+import { type DeliveryFacts, factsOf, factsOfReply, IS_WAITING, type QuestionColumns } from "./load-deliveries.ts";
 import { loadState, type ThreadChannelState } from "./load-state.ts";
 import { askToReopen } from "./outbound.ts";
 
@@ -28,48 +31,55 @@ interface Lane {
   readonly length: number;
 }
 
-/** Makes a completed reply's deliveries, and records why the other channels get none. The caller holds the thread's lock. */
-export async function deliverReply(tx: Tx, message: Row<"message">, question?: QuestionColumns): Promise<void> {
-  const { id, ownerId, threadId, conversationId: askedIn } = message;
-  const { deliveries, undelivered } = planReply(message, question, await loadState(tx, { ownerId, threadId, askedIn }));
-  await recordUndelivered(tx.db, { id, undelivered });
-  const lanes = await append(tx, deliveries);
-  // A turn's own answer is never refused: a person asked for it, so it is no sign of a loop.
-  if (message.turnId === null || message.byTool) for (const lane of lanes) await refuseOverlong(tx, lane);
+/** Where a reply goes that completes now. */
+export interface Routing {
+  readonly owed: readonly ThreadChannelState[];
+  readonly fallback: ThreadChannelState | null;
+  /** Why each other channel gets no delivery. This is stored with the reply. */
+  readonly undelivered: Row<"message">["undelivered"];
 }
 
-const recordUndelivered = statement<Pick<Row<"message">, "id" | "undelivered">>(
-  { id: "uuid", undelivered: "jsonb" },
-  (item) => sql`with ${item} update message set undelivered = item.undelivered from item where message.id = item.id`,
-);
+type RoutedReply = Pick<Row<"message">, "text"> &
+  Partial<Pick<Row<"message">, "hasFiles" | "conversationId" | "byTool">>;
 
-interface Plan extends Pick<Row<"message">, "undelivered"> {
-  readonly deliveries: NewDelivery[];
-}
-
-function planReply(
-  message: Row<"message">,
-  question: QuestionColumns | undefined,
-  states: readonly ThreadChannelState[],
-): Plan {
-  const owed = states.filter((state) => (message.byTool ? state.askedIn !== null : isOwedDelivery(state)));
-  let fallback = fallbackAmong(states, (state) => owed.includes(state));
-  const reply = {
-    ...replyCompletedAt(states[0]?.now ?? message.createdAt),
-    ...factsOfReply(message, question ?? null),
+/** The first half of completing a reply, which comes before the reply is written. The caller holds the thread's lock. */
+export async function routeReply(
+  tx: Tx,
+  { id: threadId, ownerId }: Pick<Row<"thread">, "id" | "ownerId">,
+  reply: RoutedReply,
+): Promise<Routing> {
+  if (!reply.hasFiles && !hasVisibleText(reply.text)) return { owed: [], fallback: null, undelivered: null };
+  const states = await loadState(tx, { ownerId, threadId, askedIn: reply.conversationId });
+  const owed = states.filter((state) => (reply.byTool ? state.askedIn !== null : isOwedDelivery(state)));
+  const undelivered = states
+    .filter((state) => !owed.includes(state))
+    // A channel of the push set is left out only of a reply tool's message, which goes to its sender alone.
+    .map((state) => [state.channel.id, isOwedDelivery(state) ? "TOOL_MODE" : previewReply(state, []).reason]);
+  return {
+    owed,
+    fallback: fallbackAmong(states, (state) => owed.includes(state)),
+    undelivered: Object.fromEntries(undelivered),
   };
-  const factsOn = (state: ThreadChannelState): DeliveryFacts => ({ messageId: message.id, reply, fallback, ...state });
+}
+
+/** The second half: makes the written reply's deliveries. */
+export async function deliverReply(
+  tx: Tx,
+  message: Row<"message">,
+  { owed, fallback }: Routing,
+  question: QuestionColumns | null = null,
+): Promise<void> {
+  const now = message.completedAt ?? assert.fail("only a completed reply is delivered");
+  const reply = { ...replyCompletedAt(now), ...factsOfReply(message, question) };
   const deliveries = owed.map((state): NewDelivery => {
-    const facts = factsOn(state);
+    const facts = Object.assign(factsOf(state, message.id, reply), { now, fallback });
     const decision = decide(facts);
     if (decision.reasonParams?.fallback) fallback = null; // A reply falls back once at most.
     return { id: newId(), facts, decision };
   });
-  const undelivered = states
-    .filter((state) => !owed.includes(state))
-    // A channel of the push set is left out only of a reply tool's message, which goes to its sender alone.
-    .map((state) => [state.channel.id, isOwedDelivery(state) ? "TOOL_MODE" : decide(factsOn(state)).reason]);
-  return { deliveries, undelivered: Object.fromEntries(undelivered) };
+  const lanes = await append(tx, deliveries);
+  // A turn's own answer is never refused: a person asked for it, so it is no sign of a loop.
+  if (message.turnId === null || message.byTool) for (const lane of lanes) await refuseOverlong(tx, lane);
 }
 
 /** Puts a reply at the end of its lane again, and returns the new delivery's id. */
@@ -161,14 +171,21 @@ async function append(tx: Tx, deliveries: readonly NewDelivery[]): Promise<Lane[
   return lanes.flat();
 }
 
-function rowOf({ facts, decision, ...delivery }: NewDelivery): Record<string, unknown> {
+function rowOf({ id, facts, decision, replaces, failures }: NewDelivery): Record<string, unknown> {
   const { ownerId, threadId, messageId, askedIn, now, channel, conversation, reply, chatKey } = facts;
   // An urgent reply or an answer takes the held deliveries before it along.
   const flushes = decision.verdict !== "SKIP" && !reply.amendment && (reply.skipsHolds || conversation !== null);
   const wakesAt = decision.verdict === "HOLD" && !flushes ? decision.lookAgainAt : now;
+  const { state, reason, reasonParams, nextAttemptAt } = statusOf(decision);
+  const waits = decision.verdict !== "SKIP";
   return {
-    ...delivery,
-    ...statusOf(decision),
+    id,
+    replaces,
+    failures,
+    state,
+    reason,
+    reasonParams,
+    nextAttemptAt,
     ownerId,
     assistantId: facts.assistant?.id,
     threadId,
@@ -180,7 +197,8 @@ function rowOf({ facts, decision, ...delivery }: NewDelivery): Record<string, un
     kind: reply.amendment?.kind ?? "REPLY",
     isFallback: reply.isFallback,
     isRetry: reply.isRetry,
-    ...(decision.verdict !== "SKIP" && { dueAt: wakesAt, chatKey }),
+    dueAt: waits ? wakesAt : null,
+    chatKey: waits ? chatKey : null,
   };
 }
 

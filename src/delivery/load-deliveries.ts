@@ -8,6 +8,7 @@ import { fallbackAmong } from "../push/decide.ts";
 import { type Facts, type ReplyFacts, replyCompletedAt } from "../push/facts.ts";
 import { groupBy } from "../runtime/collections.ts";
 import { amendmentFacts, type Copy, loadCopy } from "./copies.ts";
+import { dueLanesOf, standaloneOf } from "./due.ts";
 import {
   loadStates,
   STATE_COLUMNS,
@@ -125,6 +126,11 @@ export interface LaneSlice {
   readonly throughSeq: number;
 }
 
+/** The facts of a delivery, as yet without a fallback. */
+export function factsOf(state: ThreadChannelState, messageId: string, reply: ReplyFacts): DeliveryFacts {
+  return Object.assign({ messageId, reply, fallback: null }, state);
+}
+
 /** The facts that a reply brings to each of its deliveries. */
 export function factsOfReply(message: MessageColumns, question: QuestionColumns | null): Partial<ReplyFacts> {
   const { position, urgent, answerMode, byTool, expiresAt, retractedAt, completedAt } = message;
@@ -146,7 +152,7 @@ export function factsOfReply(message: MessageColumns, question: QuestionColumns 
  */
 export async function loadNext(reader: Reader, session: Db, chatKeys: readonly string[]): Promise<Delivery[][]> {
   // Of lanes that fell due together, the lane that sent last goes first, since it may be in the middle of a reply.
-  const lanes = sql`(select (select id from lane where chat_key = claimed.key and due_at <= now()
+  const lanes = sql`(select (select id from ${dueLanesOf(sql`claimed.key`)}
       order by due_at, last_sent_at desc nulls last limit 1) as lane_id
     from unnest(${chatKeys}::bigint[]) as claimed (key) offset 0) wanted`;
   // A reply that is folded into a digest is passed over: the digest's own delivery sends it.
@@ -204,7 +210,7 @@ async function load(
     select ${STATE_COLUMNS}, subject.deliveries, lane.id as lane_id, lane.flush_through_seq,
       json_build_object('revision', lane.revision, 'catalogRevision', (select revision from catalog_revision),
         'chatKey', lane.chat_key::text, 'hasStandaloneDue',
-        exists (select from outbound where chat_key(channel_id, chat) = lane.chat_key and due_at <= now())) as lane_state
+        exists (select from ${standaloneOf(sql`lane.chat_key`)} where due_at <= now())) as lane_state
     from (
       select lane.owner_id, lane.thread_id, lane.channel_id, grouped.*
       from ${lanes}, lateral (select * from lane where id = wanted.lane_id offset 0) lane, lateral (
@@ -317,7 +323,7 @@ function deliveryOf(stored: Stored, group: Group, state: ThreadChannelState, cop
     copy,
     laneId: group.laneId,
     lane: group.laneState,
-    facts: { messageId: stored.messageId, reply, fallback: null, ...state },
+    facts: factsOf(state, stored.messageId, reply),
   };
 }
 

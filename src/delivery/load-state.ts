@@ -68,9 +68,9 @@ export const STATE_COLUMNS = sql`
   (select json_agg(json_build_array(rule.id, rule.changed_at, thread.topic_keys -> rule.topic_key) order by rule.id)
     from rule where rule.owner_id = subject.owner_id and rule.channel_id = subject.channel_id
       and thread.topic_keys ? rule.topic_key) as rules,
-  case when thread.origin <> subject.channel_id then false when thread.conversation_id is null then true
-    else exists (select from conversation origin
-      where origin.id = thread.conversation_id and origin.current_thread_id = thread.id offset 0) end as is_current_here,
+  case when thread.origin = subject.channel_id and thread.conversation_id is not null then not exists (
+    select from conversation origin where origin.id = thread.conversation_id and origin.current_thread_id = thread.id offset 0)
+    else false end as is_replaced,
   lane.manual_push, lane.manual_push_since,
   conversation.personal, conversation.branch,
   case when conversation.id is null then link.address else conversation.address end as to_address,
@@ -82,31 +82,36 @@ export const STATE_COLUMNS = sql`
 /** The columns of a joined row are there together, or are all null. */
 type Joined<Columns> = Columns | { [Name in keyof Columns]: null };
 
-export type StateRow = {
+/** What is the same on all of a thread's channels. */
+type ThreadColumns = {
   now: Date;
   catalogRevision: number;
   ownerId: string;
   threadId: string | null;
-  channelId: string;
   assistantId: string | null;
-  askedIn: string | null;
   quietFrom: string | null;
   quietUntil: string | null;
   fallbackChannel: string | null;
+} & Joined<{ locale: string; timeZone: string; unseenDelaySeconds: number; digest: boolean }> &
+  Joined<{ title: string; pushMode: PushMode; origin: string; threadCreatedAt: Date; seenPosition: number }>;
+
+type ChannelColumns = {
+  askedIn: string | null;
   reachableSince: Date | null;
   windowOpenedAt: Date | null;
   address: string | null;
   rules: [id: string, changedAt: string, topicSince: string][] | null;
-  isCurrentHere: boolean;
+  /** Whether the conversation that the thread began in has gone on to another thread. Asked only on the thread's origin. */
+  isReplaced: boolean;
   route: Route | null;
   chatKey: string;
-} & Joined<{ locale: string; timeZone: string; unseenDelaySeconds: number; digest: boolean }> &
-  Joined<{ health: HealthState; acceptsInbound: boolean }> &
-  Joined<{ title: string; pushMode: PushMode; origin: string; threadCreatedAt: Date; seenPosition: number }> &
+} & Joined<{ health: HealthState; acceptsInbound: boolean }> &
   Joined<{ manualPush: boolean; manualPushSince: Date }> &
   Joined<{ personal: boolean; branch: string }> &
   Joined<{ toAddress: string; toChat: string }> &
   Joined<{ backoffReason: ReasonCode; backoffSince: Date; backoffUntil: Date; needsPing: boolean }>;
+
+export type StateRow = ThreadColumns & ChannelColumns & { channelId: string };
 
 type ViewRow = StateRow & Pick<ThreadChannelView, "lastDeliveryId">;
 
@@ -118,18 +123,18 @@ const readState = lookup<ThreadKey, ViewRow>(
     from (
       select "ownerId" as owner_id, "threadId" as thread_id, channel_id,
         (select id from conversation where id = "askedIn" and channel_id = involved.channel_id) as conversation_id
-      from (
-        select coalesce((select origin from thread where id = "threadId"), '') as channel_id
+      from (select) always left join (
+        select origin as channel_id from thread where id = "threadId" and conversation_id is not null
         union select channel_id from person_channel where owner_id = "ownerId"
         union select channel_id from rule where owner_id = "ownerId"
         union select channel_id from lane where thread_id = "threadId"
-        union select channel_id from conversation where id = "askedIn") involved
+        union select channel_id from conversation where id = "askedIn") involved on true
       offset 0) subject
     ${STATE_JOINS}`,
 );
 
 /** What the joins find on any other channel. Nothing is ever queued there, so its chat's key is not used. */
-const UNINVOLVED = {
+const UNINVOLVED: ChannelColumns = {
   askedIn: null,
   health: null,
   reachableSince: null,
@@ -137,7 +142,7 @@ const UNINVOLVED = {
   address: null,
   acceptsInbound: null,
   rules: null,
-  isCurrentHere: false,
+  isReplaced: false,
   manualPush: null,
   manualPushSince: null,
   personal: null,
@@ -150,8 +155,7 @@ const UNINVOLVED = {
   backoffSince: null,
   backoffUntil: null,
   needsPing: null,
-  lastDeliveryId: null,
-} satisfies Partial<ViewRow>;
+};
 
 /** How a thread stands on every installed channel, in display order. */
 export async function loadState(reader: Reader, subject: ThreadKey): Promise<ThreadChannelView[]> {
@@ -159,10 +163,10 @@ export async function loadState(reader: Reader, subject: ThreadKey): Promise<Thr
   const [first] = rows;
   assert(first, "the query has a row for every subject");
   const catalog = await reader.catalog.atLeast(reader.db, first.catalogRevision);
-  return catalog.channels.flatMap(({ id: channelId }) => {
-    const row = rows.find((each) => each.channelId === channelId) ?? { ...first, ...UNINVOLVED, channelId };
-    const state = stateOf(row, catalog);
-    return state ? Object.assign(state, { lastDeliveryId: row.lastDeliveryId }) : [];
+  return catalog.channels.map((channel) => {
+    const row = rows.find(({ channelId }) => channelId === channel.id);
+    const state = stateOn(channel, first, row ?? UNINVOLVED, catalog);
+    return Object.assign(state, { lastDeliveryId: row?.lastDeliveryId ?? null });
   });
 }
 
@@ -174,39 +178,47 @@ export function loadStates(reader: Reader, subjects: readonly ThreadKey[]): Prom
 /** Undefined for a channel that is not installed. */
 export function stateOf(row: StateRow, catalog: CatalogSnapshot): ThreadChannelState | undefined {
   const channel = catalog.find(row.channelId);
-  if (!channel) return undefined;
-  const route = row.route ?? {};
+  return channel && stateOn(channel, row, row, catalog);
+}
+
+function stateOn(
+  channel: Channel,
+  row: ThreadColumns,
+  own: ChannelColumns,
+  catalog: CatalogSnapshot,
+): ThreadChannelState {
+  const route = own.route ?? {};
   return {
     now: row.now,
     ownerId: row.ownerId,
     threadId: row.threadId,
     title: row.title ?? "",
     assistant: row.assistantId === null ? null : (catalog.assistant(row.assistantId) ?? null),
-    askedIn: row.askedIn,
-    chatKey: row.chatKey,
+    askedIn: own.askedIn,
+    chatKey: own.chatKey,
     channel,
-    to: row.toChat === null ? null : { address: row.toAddress, chat: row.toChat, branch: row.branch || null, route },
+    to: own.toChat === null ? null : { address: own.toAddress, chat: own.toChat, branch: own.branch || null, route },
     link: {
-      health: channel.isPortal ? "LINKED" : (row.health ?? "NOT_LINKED"),
-      reachableSince: row.reachableSince,
-      windowOpenedAt: row.windowOpenedAt,
-      address: row.address,
-      acceptsInbound: row.acceptsInbound ?? true,
+      health: channel.isPortal ? "LINKED" : (own.health ?? "NOT_LINKED"),
+      reachableSince: own.reachableSince,
+      windowOpenedAt: own.windowOpenedAt,
+      address: own.address,
+      acceptsInbound: own.acceptsInbound ?? true,
     },
-    thread: threadFactsOf(row),
+    thread: threadFactsOf(row, own, channel),
     conversation:
-      row.personal === null
+      own.personal === null
         ? null
         : {
-            asked: row.askedIn !== null,
-            personal: row.personal,
-            ended: row.toChat === null,
+            asked: own.askedIn !== null,
+            personal: own.personal,
+            ended: own.toChat === null,
             answerMode: catalog.behaviourOf(channel, route).answer,
           },
     backoff:
-      row.backoffReason === null
+      own.backoffReason === null
         ? null
-        : { reason: row.backoffReason, since: row.backoffSince, until: row.backoffUntil, needsPing: row.needsPing },
+        : { reason: own.backoffReason, since: own.backoffSince, until: own.backoffUntil, needsPing: own.needsPing },
     preferences: {
       locale: row.locale ?? DEFAULT_PREFERENCES.locale,
       timeZone: row.timeZone ?? DEFAULT_PREFERENCES.timeZone,
@@ -218,16 +230,16 @@ export function stateOf(row: StateRow, catalog: CatalogSnapshot): ThreadChannelS
   };
 }
 
-function threadFactsOf(row: StateRow): ThreadFacts | null {
+function threadFactsOf(row: ThreadColumns, own: ChannelColumns, channel: Channel): ThreadFacts | null {
   if (row.pushMode === null) return null;
   return {
     mode: row.pushMode,
     createdAt: row.threadCreatedAt,
     seenPosition: row.seenPosition,
-    isOrigin: row.origin === row.channelId,
-    isCurrentHere: row.isCurrentHere,
-    manualPush: row.manualPush === null ? null : { on: row.manualPush, since: row.manualPushSince },
-    rules: (row.rules ?? []).map(([id, changedAt, topicSince]) => ({
+    isOrigin: row.origin === channel.id,
+    isCurrentHere: row.origin === channel.id && !own.isReplaced,
+    manualPush: own.manualPush === null ? null : { on: own.manualPush, since: own.manualPushSince },
+    rules: (own.rules ?? []).map(([id, changedAt, topicSince]) => ({
       id,
       since: latest(new Date(changedAt), new Date(topicSince)),
     })),

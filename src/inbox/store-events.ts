@@ -48,7 +48,7 @@ export class EventStore {
         transactOnce(core, (tx) => recordOrQueue(tx, receipts))
           // In the queue, the receipt that is at fault fails alone, and is kept.
           .catch(() => insertEvents(core.db, receipts.map(rowOf))),
-      { sizeMax: RECEIPTS_PER_STATEMENT },
+      RECEIPTS_PER_STATEMENT,
     );
   }
 

@@ -4,7 +4,7 @@ import { hasVisibleText } from "../channels/markup/visible.ts";
 import type { Core, Tx } from "../core/core.ts";
 import type { Row } from "../db/database.ts";
 import { fromNow, jsonb } from "../db/sql.ts";
-import { deliverReply } from "../delivery/enqueue.ts";
+import { deliverReply, routeReply } from "../delivery/enqueue.ts";
 import { type Choice, comparable } from "../domain/choices.ts";
 import { badInput, exceeded, notFound } from "../runtime/api-errors.ts";
 import { LIMITS } from "../runtime/limits.ts";
@@ -40,6 +40,7 @@ export function askQuestion(core: Core, asked: NewQuestion): Promise<Question> {
 
     await refuseTooMany(tx, threadId);
     const { conversationId, answerMode } = turnId ? await openTurnOf(tx, threadId, turnId) : {};
+    const routing = await routeReply(tx, thread, { text, conversationId });
     const reply = await addMessage(tx, thread, {
       ...identity,
       role: "ASSISTANT",
@@ -49,6 +50,7 @@ export function askQuestion(core: Core, asked: NewQuestion): Promise<Question> {
       turnId,
       conversationId,
       answerMode,
+      undelivered: routing.undelivered,
     });
     const question = await tx.db
       .insertInto("question")
@@ -66,7 +68,7 @@ export function askQuestion(core: Core, asked: NewQuestion): Promise<Question> {
       })
       .returningAll()
       .executeTakeFirstOrThrow();
-    await deliverReply(tx, reply, question);
+    await deliverReply(tx, reply, routing, question);
     // A turn that waits frees its slot.
     if (turnId) tx.hint("turns");
     return question;

@@ -3,6 +3,7 @@ import type { Tx } from "../core/core.ts";
 import type { Row } from "../db/database.ts";
 import { fromNow } from "../db/sql.ts";
 import { lookup } from "../db/statements.ts";
+import { standaloneOf } from "../delivery/due.ts";
 import { MAY_HAVE_ARRIVED } from "../delivery/question-copies.ts";
 import { after, DAY_MS, MINUTE_MS } from "../runtime/time.ts";
 
@@ -42,9 +43,8 @@ function isInBranch({ id, currentThreadId }: Conversation): RawBuilder<boolean> 
 
 /** The drafts that stand in the chat as messages. */
 function draftsIn({ channelId, chat }: Chat): RawBuilder<unknown> {
-  return sql`select (draft ->> 'replyId')::uuid, sent_at from outbound
-    where chat_key(channel_id, chat) = chat_key(${channelId}, ${chat}) and due_at is not null
-      and draft is not null and provider_id is not null`;
+  return sql`select (draft ->> 'replyId')::uuid, sent_at from ${standaloneOf(sql`chat_key(${channelId}, ${chat})`)}
+    where draft is not null and provider_id is not null`;
 }
 
 /**

@@ -12,7 +12,7 @@ interface Call<Item, Result> {
  */
 export function batched<Item, Result>(
   run: (items: Item[]) => Promise<readonly Result[]>,
-  { sizeMax = 500 }: { readonly sizeMax?: number } = {},
+  sizeMax = 500,
 ): (item: Item) => Promise<Result> {
   const waiting: Call<Item, Result>[] = [];
   let running = false;

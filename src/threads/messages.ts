@@ -30,6 +30,7 @@ export type NewMessage = Pick<Message, "role" | "status" | "text"> &
       | "collapseKey"
       | "expiresAt"
       | "traceparent"
+      | "undelivered"
     >
   > & { readonly files?: readonly StoredFile[] };
 
@@ -37,7 +38,7 @@ type Identity = Pick<NewMessage, "key" | "keyDigest">;
 type InThread = Pick<Message, "threadId">;
 
 /** What a new or completed message does to its thread: the thread goes to the top of the list, also from the archive. */
-export const THREAD_ACTIVITY = { updatedAt: NOW, changedAt: NEXT_CHANGE, archived: false };
+export const THREAD_ACTIVITY = sql`updated_at = ${NOW}, changed_at = ${NEXT_CHANGE}, archived = false`;
 
 type Insertion = Omit<NewMessage, "files"> & Pick<Message, "id" | "threadId" | "textLength" | "hasFiles">;
 
@@ -62,38 +63,30 @@ const insertMessage = statement<Insertion, Message>(
     collapseKey: "text",
     expiresAt: "timestamptz",
     traceparent: "text",
+    undelivered: "jsonb",
   },
   (item) => sql`
     with ${item}, lengthened as (
-      update thread set last_position = last_position + 1, updated_at = ${NOW}, changed_at = ${NEXT_CHANGE}, archived = false
+      update thread set last_position = last_position + 1, ${THREAD_ACTIVITY}
       from item where thread.id = "threadId"
       returning item.*, owner_id, last_position
     ), added as (
       insert into message (id, thread_id, owner_id, position, role, status, text, text_length, has_files, key, key_digest, via,
         turn_id, conversation_id, answer_mode, by_tool, in_reply_to, urgent, collapse_key, expires_at, traceparent,
-        created_at, written_at, completed_at)
+        undelivered, created_at, written_at, completed_at)
       select id, "threadId", owner_id, last_position, role, status, text, "textLength", "hasFiles", key, "keyDigest", via,
         "turnId", "conversationId", "answerMode", "byTool" is true, "inReplyTo", urgent is true, "collapseKey", "expiresAt", traceparent,
-        ${NOW}, ${NOW}, case when status <> 'RUNNING' then ${NOW} end
+        undelivered, ${NOW}, ${NOW}, case when status <> 'RUNNING' then ${NOW} end
       from lengthened
       returning *)
     select index, added.* from added join item using (id)`,
 );
 
 /** Puts a message at the end of the thread. The caller holds the thread's lock, or its owner's. */
-export async function addMessage(
-  tx: Tx,
-  { id: threadId }: Pick<Thread, "id">,
-  { files = [], ...message }: NewMessage,
-): Promise<Message> {
-  const [added] = await insertMessage(tx.db, {
-    traceparent: currentTraceparent(),
-    ...message,
-    id: newId(),
-    threadId,
-    textLength: message.text.length,
-    hasFiles: files.length > 0,
-  });
+export async function addMessage(tx: Tx, { id: threadId }: Pick<Thread, "id">, message: NewMessage): Promise<Message> {
+  const { files = [], text, traceparent = currentTraceparent() } = message;
+  const derived = { id: newId(), threadId, textLength: text.length, hasFiles: files.length > 0, traceparent };
+  const [added] = await insertMessage(tx.db, Object.assign({}, message, derived));
   assert(added, "a locked thread exists");
   await attachFiles(tx, added.id, files);
   tx.hint("threads", added.ownerId, threadId);

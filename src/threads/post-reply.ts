@@ -1,11 +1,11 @@
-import { hasVisibleText } from "../channels/markup/visible.ts";
 import type { Tx } from "../core/core.ts";
 import { lockThread } from "../core/locks.ts";
-import { deliverReply } from "../delivery/enqueue.ts";
+import { deliverReply, routeReply } from "../delivery/enqueue.ts";
 import { redecideWaiting } from "../delivery/redecide.ts";
 import { fingerprintsOf, lockFiles } from "../files/attachments.ts";
 import { notFound } from "../runtime/api-errors.ts";
-import { addMessage, firstWithKey, keyed, type Message } from "./messages.ts";
+import { addMessage, firstWithKey, keyed, type Message, type NewMessage } from "./messages.ts";
+import type { Thread } from "./threads.ts";
 
 export interface WholeReply {
   readonly threadId: string;
@@ -19,7 +19,8 @@ export interface WholeReply {
 }
 
 /** Stores a whole reply with its deliveries. A repeated key gives the first reply. */
-export async function postReply(tx: Tx, { threadId, attachments, key, ...reply }: WholeReply): Promise<Message> {
+export async function postReply(tx: Tx, reply: WholeReply): Promise<Message> {
+  const { threadId, attachments, key } = reply;
   const thread = await lockThread(tx, threadId);
   if (!thread) throw notFound("thread");
   const files = await lockFiles(tx, threadId, attachments);
@@ -28,13 +29,17 @@ export async function postReply(tx: Tx, { threadId, attachments, key, ...reply }
   const identity = keyed(key, "post", reply.text, reply.urgent, ...fingerprintsOf(files), ...collapses);
   const first = await firstWithKey(tx, threadId, identity);
   if (first) return first;
-  const added = await addMessage(tx, thread, { ...reply, ...identity, files, role: "ASSISTANT", status: "COMPLETED" });
-  await deliverCompleted(tx, added);
+  const added = await addReply(tx, thread, { files, ...reply, ...identity });
+  if (reply.collapseKey) await redecideWaiting(tx, { ownerId: thread.ownerId, threadId });
   return added;
 }
 
-/** Makes the deliveries of a reply that has just completed. The caller holds its thread's lock. */
-export async function deliverCompleted(tx: Tx, reply: Message): Promise<void> {
-  if (reply.hasFiles || hasVisibleText(reply.text)) await deliverReply(tx, reply);
-  if (reply.collapseKey) await redecideWaiting(tx, { ownerId: reply.ownerId, threadId: reply.threadId });
+/** Puts a complete reply at the end of the thread, with its deliveries. The caller holds the thread's lock. */
+export async function addReply(tx: Tx, thread: Thread, reply: Omit<NewMessage, "role" | "status">): Promise<Message> {
+  const { text, conversationId, byTool, files = [] } = reply;
+  const routing = await routeReply(tx, thread, { text, conversationId, byTool, hasFiles: files.length > 0 });
+  const completed = { role: "ASSISTANT", status: "COMPLETED", undelivered: routing.undelivered } as const;
+  const added = await addMessage(tx, thread, { ...completed, ...reply });
+  await deliverReply(tx, added, routing);
+  return added;
 }

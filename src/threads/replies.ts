@@ -1,14 +1,15 @@
+import { sql } from "kysely";
 import type { Core, Tx } from "../core/core.ts";
 import { lockThread } from "../core/locks.ts";
 import { transact } from "../core/transaction.ts";
 import { NOW } from "../db/sql.ts";
+import { deliverReply, routeReply } from "../delivery/enqueue.ts";
 import { attachFiles, endsWithFiles, lockFiles } from "../files/attachments.ts";
 import { apiError, notFound } from "../runtime/api-errors.ts";
 import { currentTraceparent } from "../runtime/tracing.ts";
 import { endTurn, returnUnread, type TurnEnd } from "./end-turn.ts";
 import { redactDetail } from "./failure-detail.ts";
 import { addMessage, firstWithKey, keyed, type Message, THREAD_ACTIVITY } from "./messages.ts";
-import { deliverCompleted } from "./post-reply.ts";
 import { type Addition, appendAtEnd, appendChunk, closeText } from "./reply-text.ts";
 import { NEXT_CHANGE, withThread } from "./threads.ts";
 
@@ -79,7 +80,20 @@ export function completeReply(
     await attachFiles(tx, id, files);
     if (reply.turnId && readThrough != null) await returnUnread(tx, reply.turnId, readThrough);
     await endTurn(tx, reply, "DONE", null);
-    return endReply(tx, id, { status: "COMPLETED", urgent }, text);
+    const closed = await closeText(tx, id, text);
+    const routing = await routeReply(
+      tx,
+      { id: reply.threadId, ownerId: reply.ownerId },
+      { ...reply, text: closed.text, hasFiles: reply.hasFiles || files.length > 0 },
+    );
+    const completed = await endReply(tx, id, {
+      ...closed,
+      status: "COMPLETED",
+      urgent,
+      undelivered: routing.undelivered,
+    });
+    await deliverReply(tx, completed, routing);
+    return completed;
   });
 }
 
@@ -87,7 +101,7 @@ export function failReply(core: Core, { id, detail = null }: { id: string; detai
   return withReply(core, id, async (tx, reply) => {
     if (reply.status === "FAILED" && reply.failureDetail === detail) return reply;
     if (reply.status !== "RUNNING") throw hasEnded(reply);
-    const failed = await endReply(tx, id, { status: "FAILED", failureDetail: detail });
+    const failed = await endAsFailed(tx, id, detail);
     await endTurn(tx, reply, "FAILED", detail && (await redactDetail(tx, reply, detail)));
     return failed;
   });
@@ -101,7 +115,7 @@ export async function abandonReply(
   detail: string | null,
 ): Promise<Message> {
   await endTurn(tx, reply, turnEnd, detail);
-  return endReply(tx, reply.id, { status: "FAILED", failureDetail: detail });
+  return endAsFailed(tx, reply.id, detail);
 }
 
 /** Runs `work` in a transaction that holds the locks of the reply and its thread. */
@@ -117,25 +131,20 @@ export function withReply<Result>(
   });
 }
 
-type Ending =
-  | { readonly status: "COMPLETED"; readonly urgent: boolean }
-  | { readonly status: "FAILED"; readonly failureDetail: string | null };
+async function endAsFailed(tx: Tx, id: string, failureDetail: string | null): Promise<Message> {
+  return endReply(tx, id, { ...(await closeText(tx, id)), status: "FAILED", failureDetail });
+}
 
-/** Ends a running reply, and makes its deliveries if it completed. The caller holds its thread's lock. */
-async function endReply(tx: Tx, id: string, ending: Ending, finalText?: string | null): Promise<Message> {
-  const text = await closeText(tx, id, finalText);
+/** Writes the end of a running reply. The caller holds its thread's lock. */
+async function endReply(tx: Tx, id: string, ending: Partial<Message>): Promise<Message> {
   const reply = await tx.db
     .updateTable("message")
-    .set({ ...ending, ...text, activity: null, writtenAt: NOW, completedAt: NOW, traceparent: currentTraceparent() })
+    .set({ ...ending, activity: null, writtenAt: NOW, completedAt: NOW, traceparent: currentTraceparent() })
     .where("id", "=", id)
     .returningAll()
     .executeTakeFirstOrThrow();
-  await tx.db
-    .updateTable("thread")
-    .set(reply.status === "COMPLETED" ? THREAD_ACTIVITY : { updatedAt: NOW, changedAt: NEXT_CHANGE })
-    .where("id", "=", reply.threadId)
-    .execute();
-  if (reply.status === "COMPLETED") await deliverCompleted(tx, reply);
+  const change = reply.status === "COMPLETED" ? THREAD_ACTIVITY : sql`updated_at = ${NOW}, changed_at = ${NEXT_CHANGE}`;
+  await sql`update thread set ${change} where id = ${reply.threadId}`.execute(tx.db);
   tx.hint("threads", reply.ownerId, reply.threadId);
   tx.hint("messages", reply.threadId);
   return reply;

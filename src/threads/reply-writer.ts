@@ -18,6 +18,6 @@ export class ReplyWriter {
 
   postReply(reply: WholeReply): Promise<Message> {
     // The shared transaction runs in the trace of whichever request came first.
-    return this.#post({ ...reply, traceparent: currentTraceparent() });
+    return this.#post({ traceparent: currentTraceparent(), ...reply });
   }
 }

@@ -63,13 +63,13 @@ const insertTurn = statement<
     conversationId: "uuid",
     answerMode: "answer_mode",
     replyTool: "text",
-    recentPushIds: "uuid[]",
+    recentPushIds: "jsonb",
   },
   (item) => sql`
     with ${item} insert into turn (id, thread_id, owner_id, assistant_id, position, channel_id, conversation_id, answer_mode,
       reply_tool, recent_push_ids, since)
     select id, "threadId", "ownerId", "assistantId", position, "channelId", "conversationId", "answerMode",
-      "replyTool", "recentPushIds", ${NOW} from item`,
+      "replyTool", array(select jsonb_array_elements_text("recentPushIds")::uuid), ${NOW} from item`,
 );
 
 /** How many messages the person has written in `turn`, and their length in UTF-16 units. */

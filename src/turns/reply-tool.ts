@@ -2,8 +2,8 @@ import type { Core } from "../core/core.ts";
 import { NOW } from "../db/sql.ts";
 import { fingerprintsOf, lockFiles } from "../files/attachments.ts";
 import { apiError } from "../runtime/api-errors.ts";
-import { addMessage, firstWithKey, keyed, type Message } from "../threads/messages.ts";
-import { deliverCompleted } from "../threads/post-reply.ts";
+import { firstWithKey, keyed, type Message } from "../threads/messages.ts";
+import { addReply } from "../threads/post-reply.ts";
 import { assertOpen, type OpenTurnRef, withTurn } from "./open-turn.ts";
 
 interface ToolCall extends OpenTurnRef {
@@ -25,9 +25,6 @@ export function callReplyTool(core: Core, { turnId, replyId, text, attachments, 
       throw apiError("CONFLICT", "This turn is not in tool mode: its reply reaches the sender.");
     assertOpen(turn, { turnId, replyId });
     await tx.db.updateTable("turn").set({ toolCalled: true, aliveAt: NOW }).where("id", "=", turnId).execute();
-    const content = { ...identity, text, files, turnId, conversationId, answerMode, byTool: true };
-    const message = await addMessage(tx, thread, { ...content, role: "ASSISTANT", status: "COMPLETED" });
-    await deliverCompleted(tx, message);
-    return message;
+    return addReply(tx, thread, { ...identity, text, files, turnId, conversationId, answerMode, byTool: true });
   });
 }

@@ -97,7 +97,10 @@ function withProcess<Result>(
   use: (server: Server) => Promise<Result>,
 ): Promise<Result> {
   return seeded.withCopy(async (database) => {
-    const child = fork(new URL(file, import.meta.url), [database.url, ...args], { env: { ...process.env, ...env }, execArgv: ON_BUILT_CODE });
+    const child = fork(new URL(file, import.meta.url), [database.url, ...args], {
+      env: { ...process.env, ...env },
+      execArgv: ON_BUILT_CODE,
+    });
     const exited = once(child, "exit");
     try {
       const [url] = await Promise.race([once(child, "message"), exited.then(() => assert.fail(`${file} ended`))]);

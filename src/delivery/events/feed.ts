@@ -39,13 +39,10 @@ export class EventFeed {
   #position: number | null = null;
 
   /** Concurrent callers share one read, so however many ask, a replica waits for the log's lock once. */
-  readonly bounds: () => Promise<LogBounds> = batched<void, LogBounds>(
-    async (calls) => {
-      const bounds = await currentBounds(this.#core);
-      return calls.map(() => bounds);
-    },
-    { sizeMax: Number.POSITIVE_INFINITY },
-  );
+  readonly bounds: () => Promise<LogBounds> = batched<void, LogBounds>(async (calls) => {
+    const bounds = await currentBounds(this.#core);
+    return calls.map(() => bounds);
+  }, Number.POSITIVE_INFINITY);
 
   constructor(core: Core, sweeper: Sweeper) {
     this.#core = core;

@@ -3,9 +3,9 @@ import type { Claim, Queue } from "../../core/claims.ts";
 import type { Core } from "../../core/core.ts";
 import { lockPerson } from "../../core/locks.ts";
 import type { Row } from "../../db/database.ts";
-import { NOW } from "../../db/sql.ts";
 import { lookup } from "../../db/statements.ts";
 import type { OpenFile } from "../../files/outbound-files.ts";
+import { dueLanesOf } from "../due.ts";
 import { redecideWaiting } from "../redecide.ts";
 import { SenderContext, type SendObserver } from "./context.ts";
 import { sendDeliveries } from "./deliveries.ts";
@@ -16,7 +16,7 @@ const TIME_SLICE_MS = 1000;
 
 const readDueLane = lookup<Pick<Claim, "id">, Pick<Row<"lane">, "ownerId" | "threadId" | "channelId">>(
   { id: "bigint" },
-  sql`select owner_id, thread_id, channel_id from lane where chat_key = item.id and due_at <= ${NOW} order by due_at limit 1`,
+  sql`select owner_id, thread_id, channel_id from ${dueLanesOf(sql`item.id`)} order by due_at limit 1`,
 );
 
 /**

@@ -11,6 +11,7 @@ import { fromNow, NOW } from "../../db/sql.ts";
 import { lookup, statement } from "../../db/statements.ts";
 import { pause } from "../../runtime/wakeup.ts";
 import { backoffEnd, recordChatSuccess } from "../backoff.ts";
+import { standaloneOf } from "../due.ts";
 import { queueStandalone } from "../outbound.ts";
 import { type Call, callProvider, lookUp, pingIfNeeded } from "./call.ts";
 import { planClosing } from "./closings.ts";
@@ -38,7 +39,7 @@ const readNext = lookup<Pick<Claim, "id">, Standalone>(
   sql`select *, ${backoffEnd(sql`outbound.channel_id`, sql`outbound.chat`)} as backoff_end,
       (select needs_ping from chat_backoff where channel_id = outbound.channel_id and chat = outbound.chat) as needs_ping,
       (select revision from catalog_revision) as catalog_revision
-    from outbound where chat_key(channel_id, chat) = item.id and due_at <= ${NOW}
+    from ${standaloneOf(sql`item.id`)} where due_at <= ${NOW}
     order by case when purpose = 'DRAFT' then due_at end nulls first, created_at limit 1`,
 );
 
@@ -46,7 +47,8 @@ interface Attempt extends Pick<Standalone, "key"> {
   readonly token: string;
 }
 
-/** A locked row is passed over, so that its chat does not hold up the other chats of the batch. */
+// Outside a transaction a locked row is passed over, so that its chat does not hold up the other chats of the batch.
+
 const startAttempt = statement<Attempt & { operation?: Call["operation"] }>(
   { key: "text", token: "uuid", operation: "jsonb" },
   (item) => sql`
@@ -62,6 +64,14 @@ const endAttempt = statement<Attempt>(
   (item) => sql`
     with ${item} update outbound set state = 'QUEUED', attempt_token = null, unknown_at = null, operation = null
     from item where outbound.key = item.key and attempt_token = token
+    returning index`,
+);
+
+const remove = statement<Pick<Standalone, "key">>(
+  { key: "text" },
+  (item) => sql`
+    with ${item} delete from outbound using item
+    where outbound.key = (select key from outbound where key = item.key for update skip locked)
     returning index`,
 );
 
@@ -100,7 +110,10 @@ async function advance(context: SenderContext, claim: Claim, message: Standalone
     log.error({ err, key, channel: channelId }, "a message could not be rendered");
     return giveUp("The message could not be rendered");
   }
-  if (plan.kind === "done") return void (await db.deleteFrom("outbound").where("key", "=", key).execute());
+  if (plan.kind === "done") {
+    const [removed] = await remove(db, message);
+    return removed ? undefined : pause(ROW_LOCK_RETRY_MS, claim.ending);
+  }
   if (plan.kind === "wait") {
     await queued.set({ dueAt: fromNow(plan.delayMs) }).execute();
     return wakeAfter(context.core, plan.delayMs);
