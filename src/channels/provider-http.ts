@@ -99,7 +99,7 @@ function dispatch(request: ProviderRequest, resolve: (result: ProviderResponse |
     origin: url.origin,
     path: url.pathname + url.search,
     method: request.method,
-    headers: { ...headersOf(body), ...request.headers },
+    headers: Object.assign(headersOf(body), request.headers),
     // undici documents an async iterable as a body, but its types leave that out.
     body: body instanceof StreamedBody ? (stream(body) as Dispatcher.DispatchOptions["body"]) : textOf(body),
   };

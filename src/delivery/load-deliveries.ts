@@ -1,3 +1,4 @@
+import assert from "node:assert";
 import { type RawBuilder, sql } from "kysely";
 import type { Reader, Tx } from "../core/core.ts";
 import { lockPerson } from "../core/locks.ts";
@@ -134,8 +135,9 @@ export function factsOf(state: ThreadChannelState, messageId: string, reply: Rep
 /** The facts that a reply brings to each of its deliveries. */
 export function factsOfReply(message: MessageColumns, question: QuestionColumns | null): Partial<ReplyFacts> {
   const { position, urgent, answerMode, byTool, expiresAt, retractedAt, completedAt } = message;
-  const facts = {
+  return {
     position,
+    completedAt: completedAt ?? assert.fail("only a completed reply is delivered"),
     skipsHolds: urgent,
     answerMode,
     byTool,
@@ -143,7 +145,6 @@ export function factsOfReply(message: MessageColumns, question: QuestionColumns 
     isRetracted: retractedAt !== null,
     question: question && { isOpen: question.state === "OPEN", deadline: question.expiresAt },
   };
-  return completedAt ? { ...facts, completedAt } : facts;
 }
 
 /**

@@ -31,7 +31,6 @@ export function createApi(
       if (connection.destroyed) budget.close();
       else connection.once("close", budget.close);
       return {
-        ...services,
         caller,
         connection,
         budget,
@@ -39,6 +38,7 @@ export function createApi(
         readQueues,
         results: { areSnapshots: false, wasLastDropped: false },
         eventStream: { lastId: request?.headers.get("last-event-id") },
+        ...services,
       };
     },
     parserAndValidationCache: { documentCache: documentCache(), errorCache: { get: () => undefined, set() {} } },

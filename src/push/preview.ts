@@ -4,11 +4,9 @@ import { isOwedDelivery } from "./push-set.ts";
 
 /** What would happen to a reply completed now. `all` is how the same thread stands on every channel. */
 export function previewReply(state: ThreadChannelFacts, all: readonly ThreadChannelFacts[]): Decision {
-  return decide({
-    ...state,
-    reply: replyCompletedAt(state.now),
-    fallback: fallbackAmong(all, isOwedDelivery),
-  });
+  return decide(
+    Object.assign({}, state, { reply: replyCompletedAt(state.now), fallback: fallbackAmong(all, isOwedDelivery) }),
+  );
 }
 
 /** The same for a thread that pushes to this channel and no other. */

@@ -38,8 +38,8 @@ export async function postReply(tx: Tx, reply: WholeReply): Promise<Message> {
 export async function addReply(tx: Tx, thread: Thread, reply: Omit<NewMessage, "role" | "status">): Promise<Message> {
   const { text, conversationId, byTool, files = [] } = reply;
   const routing = await routeReply(tx, thread, { text, conversationId, byTool, hasFiles: files.length > 0 });
-  const completed = { role: "ASSISTANT", status: "COMPLETED", undelivered: routing.undelivered } as const;
-  const added = await addMessage(tx, thread, { ...completed, ...reply });
+  const { undelivered } = routing;
+  const added = await addMessage(tx, thread, { role: "ASSISTANT", status: "COMPLETED", undelivered, ...reply });
   await deliverReply(tx, added, routing);
   return added;
 }

@@ -31,14 +31,14 @@ export function whatsAppTransport(settings: Settings): Transport {
   /** A test number's allow list may know a person by only one of their ids. That refusal sends nothing, so the other id is tried. */
   async function postMessage(to: Destination, fields: object, signal: AbortSignal): Promise<SendOutcome> {
     const [preferred, other] = recipientsOf(to);
-    const result = await post(to, { ...preferred, ...fields }, signal);
+    const result = await post(to, Object.assign({}, preferred, fields), signal);
     const isUnlisted = !result.ok && result.code === NOT_ON_ALLOW_LIST;
     return outcomeOf(isUnlisted && other ? await post(to, { ...other, ...fields }, signal) : result);
   }
 
   async function send(outbound: Outbound, signal: AbortSignal): Promise<SendOutcome> {
     const { key, to, files: [file] = [] } = outbound;
-    if (!file) return postMessage(to, { ...textFieldsOf(outbound), biz_opaque_callback_data: key }, signal);
+    if (!file) return postMessage(to, { biz_opaque_callback_data: key, ...textFieldsOf(outbound) }, signal);
     const media = await upload(settings, file, signal);
     if (media.kind !== "uploaded") return media;
     const outcome = await postMessage(to, { ...media.fields, biz_opaque_callback_data: key }, signal);
