@@ -16,7 +16,8 @@ const LAYERS = [
   ["src/catalog"],
   ["src/push", "src/channels", "src/db"],
   ["src/language", "src/markdown"],
-  ["src/runtime", "src/domain"],
+  ["src/runtime"],
+  ["src/domain"],
 ];
 
 const within = (...folders) => `^(${folders.join("|")})/`;
@@ -40,12 +41,12 @@ module.exports = {
     forbid(
       "the-client-has-no-server-code",
       { path: within("src/client") },
-      { path: "^(src|schema)/", pathNot: within("src/client") },
+      { path: "^(src|schema)/", pathNot: within("src/client", "src/domain") },
     ),
     forbid(
       "the-portal-stands-on-the-client",
       { path: within("src/portal") },
-      { path: "^(src|schema)/", pathNot: within("src/portal", "src/client", "src/markdown") },
+      { path: "^(src|schema)/", pathNot: within("src/portal", "src/client", "src/markdown", "src/domain") },
     ),
     forbid(
       "only-the-demo-and-tests-have-a-sandbox",

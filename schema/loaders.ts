@@ -44,7 +44,7 @@ export const MESSAGE_COLUMNS = {
   retractedAt: true,
 } as const;
 
-export type ShownMessage = Pick<Message, keyof typeof MESSAGE_COLUMNS>;
+export type MessageWithoutText = Pick<Message, keyof typeof MESSAGE_COLUMNS>;
 
 interface MessagePage {
   readonly threadId: string;
@@ -65,7 +65,7 @@ export interface Loaders {
   unseen(threadId: string): Promise<boolean>;
   topics(access: Access): Promise<string[]>;
   /** In the order of `positions`. */
-  messages(page: MessagePage): Promise<ShownMessage[]>;
+  messages(page: MessagePage): Promise<MessageWithoutText[]>;
   text(message: Pick<Message, "id" | "textLength">): Promise<string | undefined>;
   attachments(messageId: string): Promise<AttachedFile[]>;
   question(messageId: string): Promise<Question | undefined>;
@@ -140,8 +140,8 @@ function grouped<Column extends string, Row extends Record<Column, string>>(
 }
 
 /** Pages with the same selections share one query, and one more for each relation. */
-async function readMessages(prisma: PrismaClient, pages: readonly MessagePage[]): Promise<ShownMessage[][]> {
-  const found = new Map<MessagePage, ShownMessage[]>();
+async function readMessages(prisma: PrismaClient, pages: readonly MessagePage[]): Promise<MessageWithoutText[][]> {
+  const found = new Map<MessagePage, MessageWithoutText[]>();
   for (const alike of groupBy(pages, ({ select }) => JSON.stringify(select)).values()) {
     const rows = await prisma.message.findMany({
       where: { OR: alike.map(({ threadId, positions }) => ({ threadId, position: { in: [...positions] } })) },

@@ -11,7 +11,7 @@ import type { Context } from "./context.ts";
 import { ATTACHMENTS, attachments, withContent } from "./files.ts";
 import { count, flag, name, parse, text } from "./input.ts";
 import { changedMessages } from "./live/messages.ts";
-import { MESSAGE_COLUMNS, present, type ShownMessage } from "./loaders.ts";
+import { MESSAGE_COLUMNS, type MessageWithoutText, present } from "./loaders.ts";
 import { cursor, cursorFor, forwardArgs, pageSize, pagesOf } from "./pages.ts";
 import { selectedFields } from "./selections.ts";
 import { ownThread, readableThread, Thread } from "./threads.ts";
@@ -98,7 +98,7 @@ export const Message = builder.prismaObject("Message", {
 
 /** A mutation's row brings its text along, unless the reply is still being appended to. */
 function textOf(
-  message: ShownMessage & { text?: string },
+  message: MessageWithoutText & { text?: string },
   { core, budget, loaders }: Context,
 ): string | Promise<string> {
   const { id, status, text, textLength } = message;
@@ -120,7 +120,7 @@ async function readPage(
   positions: number[],
   context: Context,
   info: GraphQLResolveInfo,
-): Promise<ShownMessage[]> {
+): Promise<MessageWithoutText[]> {
   if (positions.length === 0) return [];
   const { select } = queryFromInfo({ context, info, paths: [["nodes"], ["edges", "node"]] });
   const messages = await context.loaders.messages({ threadId, positions, select });

@@ -1,13 +1,13 @@
 import type { Behaviour, ChannelModule, Route, Transport } from "../channels/channel.ts";
 import { gatewayTransport } from "../channels/gateway/transport.ts";
 import type { Row } from "../db/database.ts";
+import { PORTAL } from "../domain/portal.ts";
 import { de } from "../language/de.ts";
 import { en } from "../language/en.ts";
 import type { Localized } from "../language/languages.ts";
 import type { ChannelFacts } from "../push/facts.ts";
 import { apiError, badInput } from "../runtime/api-errors.ts";
 
-export const PORTAL = "web";
 export const DEFAULT_BEHAVIOUR: Behaviour = { answer: "POST", replyTool: null, session: "ROTATE" };
 const DEFAULT_IDLE_SECONDS = 7200;
 export const DEFAULT_OPEN_TURNS = 100;

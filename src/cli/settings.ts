@@ -3,6 +3,7 @@ import type { InstalledModule } from "../catalog/snapshot.ts";
 import type { ChannelModule } from "../channels/channel.ts";
 import { MODULES } from "../channels/modules.ts";
 import { httpUrl, optional, required, shaped } from "../channels/settings.ts";
+import { PORTAL } from "../domain/portal.ts";
 import { CLIENT_SETTINGS, DATABASE_SETTINGS, KEY_SETTINGS, MODEL_SETTINGS } from "./command-settings.ts";
 import { checkS3Settings, FILE_SETTINGS, type FileSettings, fileSettingsOf } from "./file-settings.ts";
 import { type Environment, SettingsReader } from "./settings-reader.ts";
@@ -39,7 +40,7 @@ const SERVER_SETTINGS = z.object({
   THREADCAST_OIDC_RESOURCE: required.refine(URL.canParse, "must be a URI").optional(),
   THREADCAST_CHANNELS: list
     .refine(
-      (ids) => ids.length > 0 && ids.every((id) => ["all", "none", "web", ...MODULE_IDS].includes(id)),
+      (ids) => ids.length > 0 && ids.every((id) => ["all", "none", PORTAL, ...MODULE_IDS].includes(id)),
       `must be all, none, or some of ${MODULE_IDS.join(", ")}`,
     )
     .transform((ids): string[] => (ids.some((id) => id === "all") ? MODULE_IDS : ids))

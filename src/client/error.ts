@@ -1,16 +1,8 @@
 import type { FormattedExecutionResult, GraphQLFormattedError } from "graphql";
+import type { ApiErrorCode } from "../domain/error-code.ts";
 
 /** The server's refusals. UNAVAILABLE also stands for a server that could not be reached. */
-export type ErrorCode =
-  | "UNAUTHENTICATED"
-  | "FORBIDDEN"
-  | "NOT_FOUND"
-  | "BAD_USER_INPUT"
-  | "CONFLICT"
-  | "LIMIT_EXCEEDED"
-  | "CURSOR_EXPIRED"
-  | "UNAVAILABLE"
-  | (string & {});
+export type ErrorCode = ApiErrorCode | (string & {});
 
 export class ThreadcastError extends Error {
   override readonly name = "ThreadcastError";

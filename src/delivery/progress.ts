@@ -1,42 +1,50 @@
 import { sql } from "kysely";
 import type { ReceiptEvent } from "../channels/events.ts";
 import type { Tx } from "../core/core.ts";
+import { sideBySide } from "../core/shared-transaction.ts";
 import { jsonb, NOW } from "../db/sql.ts";
+import { lookup } from "../db/statements.ts";
 import { announceChange, eventsOf } from "./changes.ts";
 
 // Most receipts only say how far a sent part has come. They change no fact of a decision, so they need no person's lock.
 
-type Receipt = ReceiptEvent & { readonly channelId: string };
+export type Receipt = ReceiptEvent & { readonly channelId: string };
 
 interface Progress {
   readonly key: string;
   readonly status: ReceiptEvent["status"];
 }
 
-/**
- * Records the receipts that need no more than `recordProgress`, and returns those. It waits for no lock: a receipt whose
- * lane is locked is left out, like a failure or a receipt whose send is not recorded yet.
- */
-export async function recordPlainReceipts(
-  tx: Tx,
-  receipts: readonly Receipt[],
-): Promise<(Receipt & { readonly ownerId: string })[]> {
-  const entries = receipts.flatMap((receipt, index) =>
-    typeof receipt.status === "string" ? { ...receipt, index } : [],
-  );
-  const { rows } = await sql<Progress & { index: number; ownerId: string }>`
-    select index, status, part.key, lane.owner_id
-    from jsonb_to_recordset(${jsonb(entries)}) as receipt (index int, "channelId" text, key text, "providerId" text, status text),
-      lateral (
-        select * from outbound where key = receipt.key and channel_id = "channelId"
+/** Finds the part that a receipt is about, if its send is recorded, and locks the part's lane if that needs no wait. */
+const lockPart = lookup<Pick<Receipt, "channelId" | "key" | "providerId">, { key: string; ownerId: string }>(
+  { channelId: "text", key: "text", providerId: "text" },
+  sql`
+    select part.key, lane.owner_id
+    from (
+        select * from outbound where key = item.key and channel_id = "channelId"
         union all
-        select * from outbound where receipt.key is null and provider_id = "providerId" and channel_id = "channelId"
+        select * from outbound where item.key is null and provider_id = "providerId" and channel_id = "channelId"
         limit 1) part,
       lateral (select owner_id from lane where id = (select lane_id from delivery where id = part.delivery_id)
         for no key update skip locked) lane
-    where attempt_token is null and unknown_at is null`.execute(tx.db);
-  await recordProgress(tx, rows);
-  return rows.map(({ index, ownerId }) => ({ ...(receipts[index] as Receipt), ownerId }));
+    where attempt_token is null and unknown_at is null`,
+);
+
+/**
+ * Records the receipts that need no more than `recordProgress`, and returns each receipt's owner. A receipt that needs
+ * more has no owner here: a failure, a receipt whose lane is locked, or a receipt whose send is not recorded yet.
+ */
+export async function recordPlainReceipts(tx: Tx, receipts: readonly Receipt[]): Promise<(string | undefined)[]> {
+  const parts = await sideBySide(receipts, async (receipt) => {
+    const { status } = receipt;
+    const [part] = typeof status === "string" ? await lockPart(tx.db, receipt) : [];
+    return part && { status, ...part };
+  });
+  await recordProgress(
+    tx,
+    parts.filter((part) => part !== undefined),
+  );
+  return parts.map((part) => part?.ownerId);
 }
 
 /** A delivery has come as far as the slowest of its parts, and never goes back. The caller holds the lanes' row locks. */

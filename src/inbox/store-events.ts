@@ -1,19 +1,16 @@
 import { sql } from "kysely";
 import type { ChannelEvent, IgnoredEvent, ReceiptEvent } from "../channels/events.ts";
 import type { Core, Tx } from "../core/core.ts";
-import { sharedTransaction } from "../core/shared-transaction.ts";
-import { transactOnce } from "../core/transaction.ts";
+import { sharedTransaction, sideBySide } from "../core/shared-transaction.ts";
 import type { Db, Row } from "../db/database.ts";
-import { jsonb, NOW } from "../db/sql.ts";
-import { recordPlainReceipts } from "../delivery/progress.ts";
+import { NOW } from "../db/sql.ts";
+import { statement } from "../db/statements.ts";
+import { type Receipt, recordPlainReceipts } from "../delivery/progress.ts";
 import { codeIn } from "../people/link-codes.ts";
 import { senderDigestOf } from "../people/senders.ts";
-import { batched } from "../runtime/batch.ts";
 import { digestOf } from "../runtime/text.ts";
 import { withoutRepeatedText } from "./other-copy.ts";
 import { sanitizeEvent } from "./sanitize-event.ts";
-
-const RECEIPTS_PER_STATEMENT = 100;
 
 /** The reason of an event that is stored and not handled yet. */
 export const QUEUED = "queued";
@@ -23,33 +20,22 @@ export type InboundEvent = Row<"inboundEvent">;
 /** An event that asks for something to be done. */
 export type QueuedEvent = Exclude<ChannelEvent, IgnoredEvent>;
 
-interface Arrival {
-  readonly channelId: string;
-  readonly event: ChannelEvent;
-}
-
 type NewEvent = Pick<InboundEvent, "channelId" | "eventDigest" | "outcome"> &
   Partial<Pick<InboundEvent, "ownerId" | "reason" | "body" | "queue" | "senderDigest">> & {
     /** The event's owner is whoever has linked this address. */
     readonly address?: string;
   };
 
-/** Stores the events that channels hand in. Events that arrive together share their statements. */
+/** Stores the events that channels hand in. Events that arrive together share a transaction, unless they have the same id. */
 export class EventStore {
   readonly #core: Core;
   readonly #insert: (event: NewEvent) => Promise<InboundEvent>;
-  readonly #storeReceipt: (receipt: Arrival) => Promise<InboundEvent>;
+  readonly #recordOrQueue: (receipt: Receipt) => Promise<InboundEvent>;
 
   constructor(core: Core) {
     this.#core = core;
-    this.#insert = sharedTransaction(core, nameOf, (tx, events) => insertEvents(tx.db, events));
-    this.#storeReceipt = batched(
-      (receipts) =>
-        transactOnce(core, (tx) => recordOrQueue(tx, receipts))
-          // In the queue, the receipt that is at fault fails alone, and is kept.
-          .catch(() => insertEvents(core.db, receipts.map(rowOf))),
-      RECEIPTS_PER_STATEMENT,
-    );
+    this.#insert = sharedTransaction(core, ({ channelId, eventDigest }) => `${channelId} ${eventDigest}`, insertEvents);
+    this.#recordOrQueue = sharedTransaction(core, ({ channelId, id }) => `${channelId} ${id}`, recordOrQueue);
   }
 
   /** Stores events in the order given. Once this resolves they survive any stop, and may be acknowledged. */
@@ -58,50 +44,56 @@ export class EventStore {
     for (const given of events.filter(concernsUs).map(sanitizeEvent)) {
       const event = await withoutRepeatedText(this.#core, channelId, given);
       await expireExposedCode(this.#core, channelId, event);
-      stored.push(await this.#insert(rowOf({ channelId, event })));
+      stored.push(await this.#insert(rowOf(channelId, event)));
     }
     return stored;
   }
 
   /** Receipts have no order, and most take effect as they are stored. */
   storeReceipts(channelId: string, receipts: readonly ReceiptEvent[]): Promise<InboundEvent[]> {
-    return Promise.all(receipts.map((event) => this.#storeReceipt({ channelId, event: sanitizeEvent(event) })));
+    return sideBySide(receipts.map(sanitizeEvent), (event) => {
+      const insert = (): Promise<InboundEvent> => this.#insert(rowOf(channelId, event));
+      // A receipt that cannot be recorded is kept in the queue, which tries again.
+      return event.kind === "receipt" ? this.#recordOrQueue({ channelId, ...event }).catch(insert) : insert();
+    });
   }
 }
 
-async function recordOrQueue(tx: Tx, arrivals: readonly Arrival[]): Promise<InboundEvent[]> {
-  const receipts = arrivals.flatMap(({ channelId, event }) =>
-    event.kind === "receipt" ? { channelId, ...event } : [],
-  );
-  const recorded = await recordPlainReceipts(tx, receipts);
-  const events = arrivals.map(({ channelId, event }): NewEvent => {
-    const ownerId = recorded.find((receipt) => receipt.id === event.id && receipt.channelId === channelId)?.ownerId;
-    if (ownerId === undefined) return rowOf({ channelId, event });
+async function recordOrQueue(tx: Tx, receipts: readonly Receipt[]): Promise<InboundEvent[]> {
+  const owners = await recordPlainReceipts(tx, receipts);
+  const events = receipts.map(({ channelId, ...event }, index): NewEvent => {
+    const ownerId = owners[index];
+    if (ownerId === undefined) return rowOf(channelId, event);
     return { channelId, eventDigest: digestOf(event.id), outcome: "ACCEPTED", ownerId };
   });
-  return insertEvents(tx.db, events);
+  return insertEvents(tx, events);
 }
 
-function nameOf({ channelId, eventDigest }: NewEvent): string {
-  return `${channelId} ${eventDigest}`;
-}
+const insertIfNew = statement<NewEvent, InboundEvent>(
+  {
+    channelId: "text",
+    eventDigest: "text",
+    outcome: "inbound_outcome",
+    reason: "text",
+    body: "jsonb",
+    queue: "text",
+    senderDigest: "text",
+    ownerId: "text",
+    address: "text",
+  },
+  (item) => sql`
+    with ${item}, added as (
+      insert into inbound_event (channel_id, event_digest, outcome, reason, body, queue, sender_digest, due_at, owner_id)
+      select "channelId", "eventDigest", outcome, reason, body, queue, "senderDigest", case when outcome = 'HELD' then ${NOW} end,
+        coalesce("ownerId", (select owner_id from person_channel where channel_id = "channelId" and address = item.address))
+      from item
+      on conflict do nothing returning *)
+    select index, added.* from added join item on channel_id = "channelId" and event_digest = "eventDigest"`,
+);
 
 /** An event that is stored already is recorded as a duplicate. */
-async function insertEvents(db: Db, events: readonly NewEvent[]): Promise<InboundEvent[]> {
-  const { rows } = await sql<InboundEvent>`
-    insert into inbound_event (channel_id, event_digest, outcome, reason, body, queue, sender_digest, due_at, owner_id)
-    select "channelId", "eventDigest", outcome, reason, body, queue, "senderDigest", case when outcome = 'HELD' then ${NOW} end,
-      coalesce("ownerId", (select owner_id from person_channel where channel_id = "channelId" and address = event.address))
-    from jsonb_to_recordset(${jsonb(events)}) as event ("channelId" text, "eventDigest" text, outcome inbound_outcome,
-      reason text, body jsonb, queue text, "senderDigest" text, "ownerId" text, address text)
-    on conflict do nothing returning *`.execute(db);
-  const inserted = new Map(rows.map((row) => [nameOf(row), row]));
-  const stored: InboundEvent[] = [];
-  for (const event of events) {
-    stored.push(inserted.get(nameOf(event)) ?? (await recordDuplicate(db, event)));
-    inserted.delete(nameOf(event));
-  }
-  return stored;
+function insertEvents({ db }: Tx, events: readonly NewEvent[]): Promise<InboundEvent[]> {
+  return sideBySide(events, async (event) => (await insertIfNew(db, event))[0] ?? recordDuplicate(db, event));
 }
 
 /** A group's message that is not addressed to the assistant is stored only if it gives away a link code. */
@@ -120,7 +112,7 @@ async function expireExposedCode(core: Core, channelId: string, event: ChannelEv
     .execute();
 }
 
-function rowOf({ channelId, event }: Arrival): NewEvent {
+function rowOf(channelId: string, event: ChannelEvent): NewEvent {
   const identity = { channelId, eventDigest: digestOf(event.id) };
   if (event.kind === "ignored")
     return { ...identity, outcome: "REJECTED", reason: event.reason, address: event.sender };

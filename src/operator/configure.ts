@@ -1,7 +1,8 @@
-import { type Channel, PORTAL } from "../catalog/snapshot.ts";
+import type { Channel } from "../catalog/snapshot.ts";
 import type { Behaviour } from "../channels/channel.ts";
 import type { Core } from "../core/core.ts";
 import { jsonb, NOW } from "../db/sql.ts";
+import { PORTAL } from "../domain/portal.ts";
 import { badInput } from "../runtime/api-errors.ts";
 import { changeCatalog, retryHeldEvents } from "./change-catalog.ts";
 

@@ -1,17 +1,8 @@
 import { GraphQLError } from "graphql";
-
-type ErrorCode =
-  | "UNAUTHENTICATED"
-  | "FORBIDDEN"
-  | "NOT_FOUND"
-  | "BAD_USER_INPUT"
-  | "CONFLICT"
-  | "LIMIT_EXCEEDED"
-  | "CURSOR_EXPIRED"
-  | "UNAVAILABLE";
+import type { ApiErrorCode } from "../domain/error-code.ts";
 
 /** An error meant for the caller. Every other error is masked. */
-export function apiError(code: ErrorCode, message: string, field?: string): GraphQLError {
+export function apiError(code: ApiErrorCode, message: string, field?: string): GraphQLError {
   return new GraphQLError(message, { extensions: field ? { code, field } : { code } });
 }
 

@@ -1,5 +1,5 @@
-import { PORTAL } from "../catalog/snapshot.ts";
 import type { Core } from "../core/core.ts";
+import { PORTAL } from "../domain/portal.ts";
 import { fingerprintsOf, lockFiles } from "../files/attachments.ts";
 import { addMessage, firstWithKey, keyed, type Message } from "../threads/messages.ts";
 import { changeThread, seenUpTo, type ThreadRef, withThread } from "../threads/threads.ts";

@@ -1,3 +1,4 @@
+import { PORTAL } from "../../domain/portal.ts";
 import { graphql } from "../generated/gql.ts";
 import type * as Api from "../generated/graphql.ts";
 import type { Request } from "../http.ts";
@@ -42,7 +43,7 @@ export function assistantOperations(request: Request): AssistantOperations {
       const { person } = await request(PERSON, { id });
       if (!person) return null;
       const linked = person.channels.filter(
-        ({ channel, health }) => channel.id !== "web" && health.state !== "NOT_LINKED",
+        ({ channel, health }) => channel.id !== PORTAL && health.state !== "NOT_LINKED",
       );
       return {
         id,

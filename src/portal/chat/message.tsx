@@ -1,8 +1,9 @@
 import { Reply as ReplyIcon, Sparkles, Undo2 } from "lucide-react";
 import { memo, type ReactNode } from "react";
+import { PORTAL } from "../../domain/portal.ts";
 import type { MessageFragment } from "../generated/graphql.ts";
 import { QuestionCard } from "../questions/question-card.tsx";
-import { useChannelNames, WEB } from "../shell/person.ts";
+import { useChannelNames } from "../shell/person.ts";
 import { ChannelIcon } from "../ui/channel.tsx";
 import { PlainText } from "../ui/pieces.tsx";
 import { Notice } from "../ui/states.tsx";
@@ -24,7 +25,7 @@ interface WrittenProps {
 
 export const Written = memo(function Written({ message, quoted }: WrittenProps): ReactNode {
   const words = useWords().chat;
-  const source = useChannelNames()(message.via ?? WEB);
+  const source = useChannelNames()(message.via ?? PORTAL);
   return (
     <article className="written" aria-label={words.you}>
       {quoted && (

@@ -1,10 +1,11 @@
 import { Flag, Hand, Route, Undo2 } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useId } from "react";
+import { PORTAL } from "../../domain/portal.ts";
 import { useAction } from "../api/use-action.ts";
 import { useSnapshot } from "../api/use-live.ts";
 import type { PushRowFragment } from "../generated/graphql.ts";
 import { usePhone } from "../phone/phone-state.tsx";
-import { useChannelNames, WEB } from "../shell/person.ts";
+import { useChannelNames } from "../shell/person.ts";
 import { SETTINGS } from "../shell/route.ts";
 import { useSentence } from "../shell/time-zone.ts";
 import { ChannelTile, Health } from "../ui/channel.tsx";
@@ -28,7 +29,7 @@ export function PushPanel({ threadId }: { threadId: string }): ReactNode {
 
   // The demo's phone opens the chat that this thread's next reply will reach.
   const show = usePhone()?.show;
-  const reached = panel?.rows.find(({ channel, decision }) => channel.id !== WEB && decision.verdict === "SEND")
+  const reached = panel?.rows.find(({ channel, decision }) => channel.id !== PORTAL && decision.verdict === "SEND")
     ?.channel.id;
   const hasLoaded = data !== null;
   const showReached = useEffectEvent(() => reached && show?.(reached));
@@ -72,7 +73,7 @@ function Row({ threadId, row }: { threadId: string; row: PushRowFragment }): Rea
   const { decision } = row;
   const channel = useChannelNames()(row.channel.id);
   const sentence = useSentence(decision);
-  const isPortal = channel.id === WEB;
+  const isPortal = channel.id === PORTAL;
   const save = (on: boolean): Promise<object | null> => {
     if (on) phone?.show(channel.id);
     return setPush({ threadId, channel: channel.id, on });

@@ -1,8 +1,7 @@
 import { createContext, use } from "react";
+import { PORTAL } from "../../domain/portal.ts";
 import type { ChannelSettingFragment, PersonFragment } from "../generated/graphql.ts";
 import { useWords } from "../words/words.tsx";
-
-export const WEB = "web";
 
 export const PersonContext = createContext<PersonFragment | null>(null);
 
@@ -17,7 +16,7 @@ export function usePerson(): PersonFragment {
 export function usePushChannels(): ChannelSettingFragment[] {
   const nameOf = useChannelNames();
   return usePerson()
-    .channels.filter(({ channel }) => channel.id !== WEB)
+    .channels.filter(({ channel }) => channel.id !== PORTAL)
     .map((setting) => ({ ...setting, channel: { ...setting.channel, ...nameOf(setting.channel.id) } }));
 }
 

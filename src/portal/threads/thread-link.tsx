@@ -1,7 +1,8 @@
 import { Archive, CircleAlert, MessageCircleQuestion } from "lucide-react";
 import { memo, type ReactNode } from "react";
+import { PORTAL } from "../../domain/portal.ts";
 import type { ListedThreadFragment } from "../generated/graphql.ts";
-import { useChannelNames, WEB } from "../shell/person.ts";
+import { useChannelNames } from "../shell/person.ts";
 import { threadHref } from "../shell/route.ts";
 import { ChannelName } from "../ui/channel.tsx";
 import { Time } from "../ui/time.tsx";
@@ -22,7 +23,7 @@ export const ThreadLink = memo(function ThreadLink(props: Props): ReactNode {
   const { thread, isCurrent, marksArchived } = props;
   const words = useWords().threads;
   const nameOf = useChannelNames();
-  const ids = thread.pushPanel.rows.flatMap(({ on, channel }) => (on && channel.id !== WEB ? [channel.id] : []));
+  const ids = thread.pushPanel.rows.flatMap(({ on, channel }) => (on && channel.id !== PORTAL ? [channel.id] : []));
   const compact = ids.length + (thread.assistant ? 1 : 0) > NAMES_MAX;
   return (
     <li>

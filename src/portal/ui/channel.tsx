@@ -7,11 +7,12 @@ import {
 } from "@tabler/icons-react";
 import { AppWindow, Mail } from "lucide-react";
 import type { ComponentType, ReactNode } from "react";
+import { PORTAL } from "../../domain/portal.ts";
 import type { HealthFragment } from "../generated/graphql.ts";
 import type { NamedChannel } from "../shell/person.ts";
 
 const ICONS = new Map<string, ComponentType<{ className?: string }>>([
-  ["web", AppWindow],
+  [PORTAL, AppWindow],
   ["whatsapp", IconBrandWhatsapp],
   ["teams", IconBrandTeams],
   ["imessage", IconMessageCircle],

@@ -1,0 +1,2 @@
+/** The portal's channel id. */
+export const PORTAL = "web";
