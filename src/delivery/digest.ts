@@ -2,13 +2,15 @@ import { sql } from "kysely";
 import type { Reader, Tx } from "../core/core.ts";
 import { digestAmong } from "../push/decide.ts";
 import { LIMITS } from "../runtime/limits.ts";
-import { type Delivery, IS_WAITING, loadWaiting, lockLane } from "./load-deliveries.ts";
+import { deliverAgain } from "./enqueue.ts";
+import { type Delivery, IS_WAITING, loadDelivery, loadWaiting, lockLane } from "./load-deliveries.ts";
 import { deleteUnsentParts } from "./outbound.ts";
 import { redecideWaiting } from "./redecide.ts";
 
 // A digest is the last delivery of a run of pushes that are due together. The earlier deliveries point to the digest
 // and wait, and the decision ends them as IN_DIGEST once the digest is sent.
 
+const FOLDED_MAX = LIMITS.waitingRepliesOfThread;
 const QUOTED_REPLIES = 5;
 const QUOTED_CHARACTERS = 1000;
 
@@ -16,7 +18,7 @@ const QUOTED_CHARACTERS = 1000;
 export async function foldIntoDigest(tx: Tx, first: Delivery): Promise<void> {
   const { laneId, seq, facts } = first;
   await lockLane(tx, laneId);
-  const slice = { laneId, afterSeq: seq - 1, throughSeq: seq + LIMITS.waitingRepliesOfThread };
+  const slice = { laneId, afterSeq: seq - 1, throughSeq: seq + FOLDED_MAX };
   const ids = digestAmong(await loadWaiting(tx, [slice])).map(({ id }) => id);
   await deleteUnsentParts(tx, ids);
   const digestId = ids.pop();
@@ -25,6 +27,18 @@ export async function foldIntoDigest(tx: Tx, first: Delivery): Promise<void> {
     await tx.db.updateTable("delivery").set({ digestId }).where("id", "=", sql<string>`any(${ids}::uuid[])`).execute();
   }
   await redecideWaiting(tx, { ownerId: facts.ownerId, threadId: facts.threadId, channelId: facts.channel.id });
+}
+
+/** Queues the replies that a sent digest stood for again, because the provider has dropped the digest. */
+export async function unfoldDigest(tx: Tx, digest: Delivery): Promise<void> {
+  const { rows } = await sql<{ id: string }>`
+    select id from delivery
+    where lane_id = ${digest.laneId} and seq between ${digest.seq - FOLDED_MAX} and ${digest.seq}
+      and digest_id = ${digest.id} and reason = 'IN_DIGEST' order by seq`.execute(tx.db);
+  for (const { id } of rows) {
+    const folded = await loadDelivery(tx, id);
+    if (folded) await deliverAgain(tx, folded.facts, { replaces: id });
+  }
 }
 
 /** How many earlier replies a digest stands for, and the beginnings of the latest few, oldest first. */

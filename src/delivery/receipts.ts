@@ -9,6 +9,7 @@ import { jsonb } from "../db/sql.ts";
 import { reasonForSend } from "../push/decide.ts";
 import { isTransient, reasonOf, recordChatFailure } from "./backoff.ts";
 import { changeDelivery } from "./changes.ts";
+import { unfoldDigest } from "./digest.ts";
 import { deliverAgain } from "./enqueue.ts";
 import { type Delivery, IS_WAITING, isWaiting, loadDelivery, lockDelivery, lockLane } from "./load-deliveries.ts";
 import { loadParts, storeParts } from "./outbound.ts";
@@ -148,7 +149,10 @@ async function recordDropped(tx: Tx, deliveryId: string, part: Outbound, failure
 
   const givesUp = isTransient(failure) && delivery.failures >= RESENDS_MAX;
   const resends = isTransient(failure) && !givesUp;
-  const dropped = part.operation ? [part.operation] : [];
+  // A digest's first part tells of the other replies. They are owed again, and the last reply is rendered without them.
+  const unfolds = delivery.isDigest && delivery.state === "SENT" && part.part === 0;
+  if (unfolds) await unfoldDigest(tx, delivery);
+  const dropped = part.operation && !unfolds ? [part.operation] : [];
   if (delivery.state === "SENT" || isWaiting(delivery.state)) {
     const unsent = await loadParts(tx, deliveryId, delivery.partsSent);
     const reason = givesUp ? "PROVIDER_REFUSED" : reasonOf(failure);

@@ -11,11 +11,11 @@ const test = testWith({ channels: ["telegram"], pooled: false });
 /** Tables that hold only a few rows. A download's row goes once its file is fetched or given up. */
 const TINY = ["catalog_revision", "download", "erasure", "event_log", "poller"];
 
-/** Reads a whole table, or a whole index that is not partial. */
+/** Reads a whole table, a whole index that is not partial, or a whole queue to find one chat's rows. */
 function isFullScan(node, partialIndexes) {
   const table = node["Relation Name"];
   if (!table || TINY.includes(table) || table.startsWith("pg_")) return false;
-  if (node["Node Type"] === "Seq Scan") return true;
+  if (node["Node Type"] === "Seq Scan" || /chat_key(\(.*\))? = /.test(node.Filter ?? "")) return true;
   return /^Index/.test(node["Node Type"]) && !node["Index Cond"] && !partialIndexes.includes(node["Index Name"]);
 }
 

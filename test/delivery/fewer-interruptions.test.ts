@@ -4,8 +4,8 @@ import { failNext, stall } from "../support/gate.ts";
 import { test } from "../support/world.ts";
 import { pushingThread } from "./support.ts";
 
-async function inQuietHours(world, preferences = {}) {
-  const pushing = await pushingThread(world);
+async function inQuietHours(world, preferences = {}, channel = "telegram") {
+  const pushing = await pushingThread(world, channel);
   await pushing.person.prefer({ quietHours: quietHoursAroundNow(), ...preferences });
   return { ...pushing, wake: () => pushing.person.prefer({ quietHours: null }) };
 }
@@ -49,8 +49,8 @@ describe("a collapse key", () => {
 });
 
 describe("a digest", () => {
-  async function heldAlerts(world, count: number, digest = true) {
-    const held = await inQuietHours(world, { digest });
+  async function heldAlerts(world, count: number, digest = true, channel = "telegram") {
+    const held = await inQuietHours(world, { digest }, channel);
     for (let number = 1; number <= count; number++)
       await world.reply(held.thread, `**Alert ${number}**\n\nDetails ${number}`);
     return held;
@@ -102,5 +102,34 @@ describe("a digest", () => {
     failNext(provider, { kind: "messageRefused" });
     await wake();
     expect(await person.outcomes()).toEqual([...Array(3).fill("SENT PUSHED"), "FAILED PROVIDER_REFUSED"]);
+  });
+
+  describe("that WhatsApp accepts and then drops", () => {
+    async function droppedDigest(world, code: number) {
+      const { person, provider, wake } = await heldAlerts(world, 4, true, "whatsapp");
+      await wake();
+      const { id } = await provider.chats.next(({ plain }) => plain.includes("4 replies"));
+      await world.settled();
+      await provider.sendStatus(id, { failed: code });
+      await world.settled();
+      return { person, provider, sentSince: () => person.phone("whatsapp").slice(1) };
+    }
+
+    test("for good gives its replies back", async ({ world }) => {
+      const { person, sentSince } = await droppedDigest(world, 131051);
+      expect(sentSince().map((text) => text.match(/Details \d/)[0])).toEqual(["Details 1", "Details 2", "Details 3"]);
+      expect((await person.outcomes()).slice(3)).toEqual(["FAILED PROVIDER_REFUSED", ...Array(3).fill("SENT PUSHED")]);
+    });
+
+    test("for the window is made again, and still gives its replies back if that digest is refused", async ({
+      world,
+    }) => {
+      const { person, provider, sentSince } = await droppedDigest(world, 131047);
+      expect((await person.outcomes()).slice(4)).toEqual(Array(4).fill("HELD WINDOW_CLOSED"));
+      provider.script(({ text }) => (text.includes("4 replies") ? { kind: "messageRefused" } : null));
+      await person.write("whatsapp", "Here I am");
+      await world.settled();
+      expect(sentSince().map((text) => text.match(/Details \d/)[0])).toEqual(["Details 1", "Details 2", "Details 3"]);
+    });
   });
 });
