@@ -16,12 +16,13 @@ import { renderQuestion } from "./render-question.ts";
 
 const DIGEST_LINE_CHARACTERS = 100;
 
-/** What a delivery asks of its provider, part by part. `text` is the reply's Markdown. */
+/** What a delivery asks of its provider, part by part. */
 export async function renderDelivery(
   reader: Reader,
-  { delivery, transport, to, text }: { delivery: Delivery; transport: Transport; to: Destination; text: string },
+  { delivery, transport, to }: { delivery: Delivery; transport: Transport; to: Destination },
 ): Promise<Operation[]> {
   const { facts, copy, kind } = delivery;
+  const text = delivery.text ?? "";
   const wording = wordingFor(facts.preferences.locale);
   const post = (markdown: string): (Operation & { type: "post" })[] =>
     transport

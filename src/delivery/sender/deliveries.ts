@@ -179,7 +179,7 @@ async function render(context: SenderContext, claim: Claim, attempt: Attempt): P
   const { delivery, key, token, to } = attempt;
   let operations: Operation[] = [];
   try {
-    operations = await renderDelivery(context.core, { ...attempt, text: delivery.text ?? "" });
+    operations = await renderDelivery(context.core, attempt);
     assert(operations.length > 0, "a rendering has at least one part");
   } catch (err) {
     if (!isTransientDbError(err)) return void (await recordRenderFailure(context, claim, attempt, err));
