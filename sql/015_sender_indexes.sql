@@ -1,5 +1,6 @@
 -- A queue is usually empty when its statistics are taken. Postgres then takes any index on the due rows for the cheapest,
--- and would read a whole backlog to find one chat's rows. With these conditions, a chat's lookup fits one index only.
+-- and would read a whole backlog to find one chat's rows. These conditions do not name `due_at`, so a lookup by chat
+-- fits only the index by chat.
 drop index lane_due_by_chat, outbound_due_by_chat;
 create index lane_by_chat on lane (chat_key) where chat_key is not null;
 create index outbound_by_chat on outbound (chat_key(channel_id, chat)) where destination is not null;

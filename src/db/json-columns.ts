@@ -66,6 +66,8 @@ export interface Closing {
   readonly outcome: string;
   /** Set where a press has named the message to edit. */
   readonly providerId?: string;
+  /** The latest attempt was a new message, because the message to edit has no known id. */
+  readonly isPost?: boolean;
 }
 
 /** What an outbound message asks of its provider. */

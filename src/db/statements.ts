@@ -10,7 +10,7 @@ const ITEMS_MAX = 200;
 /** Stands for the items while a statement is compiled. */
 const ITEMS = Symbol("items");
 
-/** The Postgres type of each of an item's members. A list must be `jsonb`. */
+/** The Postgres type of each of an item's members. Pass a list as `jsonb`: array types are not converted. */
 type Columns<Item> = Readonly<Record<keyof Item, string>>;
 
 export type Statement<Item, Row> = (db: Db, item: Item) => Promise<Row[]>;

@@ -34,10 +34,11 @@ export async function unfoldDigest(tx: Tx, digest: Delivery): Promise<void> {
   const { rows } = await sql<{ id: string }>`
     select id from delivery
     where lane_id = ${digest.laneId} and seq between ${digest.seq - FOLDED_MAX} and ${digest.seq}
-      and digest_id = ${digest.id} and reason = 'IN_DIGEST' order by seq`.execute(tx.db);
+      and digest_id = ${digest.id} and state = 'SKIPPED' and reason = 'IN_DIGEST'
+    order by seq`.execute(tx.db);
   for (const { id } of rows) {
     const folded = await loadDelivery(tx, id);
-    if (folded) await deliverAgain(tx, folded.facts, { replaces: id });
+    if (folded) await deliverAgain(tx, folded.facts, { replaces: id, failures: digest.failures + 1 });
   }
 }
 

@@ -42,7 +42,10 @@ export interface Routing {
 type RoutedReply = Pick<Row<"message">, "text"> &
   Partial<Pick<Row<"message">, "hasFiles" | "conversationId" | "byTool">>;
 
-/** The first half of completing a reply, which comes before the reply is written. The caller holds the thread's lock. */
+/**
+ * Chooses the channels that get a delivery. It runs before the reply is written, so that `undelivered` goes into the
+ * same write. The caller holds the thread's lock.
+ */
 export async function routeReply(
   tx: Tx,
   { id: threadId, ownerId }: Pick<Row<"thread">, "id" | "ownerId">,
@@ -62,7 +65,7 @@ export async function routeReply(
   };
 }
 
-/** The second half: makes the written reply's deliveries. */
+/** Makes the deliveries that `routeReply` chose, once the reply is written. */
 export async function deliverReply(
   tx: Tx,
   message: Row<"message">,

@@ -123,6 +123,7 @@ const readState = lookup<ThreadKey, ViewRow>(
     from (
       select "ownerId" as owner_id, "threadId" as thread_id, channel_id,
         (select id from conversation where id = "askedIn" and channel_id = involved.channel_id) as conversation_id
+      -- The empty select gives one row, with a null channel, when no channel is involved.
       from (select) always left join (
         select origin as channel_id from thread where id = "threadId" and conversation_id is not null
         union select channel_id from person_channel where owner_id = "ownerId"
@@ -133,7 +134,7 @@ const readState = lookup<ThreadKey, ViewRow>(
     ${STATE_JOINS}`,
 );
 
-/** What the joins find on any other channel. Nothing is ever queued there, so its chat's key is not used. */
+/** What the joins find on any other channel. A delivery there is skipped at once, so its chat's key is not used. */
 const UNINVOLVED: ChannelColumns = {
   askedIn: null,
   health: null,

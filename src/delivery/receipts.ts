@@ -149,10 +149,11 @@ async function recordDropped(tx: Tx, deliveryId: string, part: Outbound, failure
 
   const givesUp = isTransient(failure) && delivery.failures >= RESENDS_MAX;
   const resends = isTransient(failure) && !givesUp;
-  // A digest's first part tells of the other replies. They are owed again, and the last reply is rendered without them.
-  const unfolds = delivery.isDigest && delivery.state === "SENT" && part.part === 0;
+  // A digest's first part holds the summary, so its folded replies are owed again.
+  const unfolds = delivery.isDigest && part.part === 0;
   if (unfolds) await unfoldDigest(tx, delivery);
-  const dropped = part.operation && !unfolds ? [part.operation] : [];
+  // If that part was the whole digest, the last reply is rendered again without the summary.
+  const dropped = part.operation && !(unfolds && delivery.partCount === 1) ? [part.operation] : [];
   if (delivery.state === "SENT" || isWaiting(delivery.state)) {
     const unsent = await loadParts(tx, deliveryId, delivery.partsSent);
     const reason = givesUp ? "PROVIDER_REFUSED" : reasonOf(failure);

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { MessageEvent } from "../channels/events.ts";
 import type { Tx } from "../core/core.ts";
+import { dueLanesOf, standaloneOf } from "../delivery/due.ts";
 import { SECOND_MS } from "../runtime/time.ts";
 import { type EventOutcome, held, rejected } from "./outcome.ts";
 
@@ -22,9 +23,10 @@ export async function checkNotOwnSend(
   const chatKey = sql`chat_key(${channelId}, ${chat})`;
   const { rows } = await sql<{ isOurs: boolean; isSending: boolean }>`
     select exists (select from outbound where provider_id = ${providerId} and channel_id = ${channelId}) as is_ours,
-      exists (select from lane where chat_key = ${chatKey} and due_at <= now())
-        or exists (select from outbound where chat_key(channel_id, chat) = ${chatKey} and due_at <= now()
-          and purpose <> 'DRAFT') as is_sending`.execute(tx.db);
+      exists (select from ${dueLanesOf(chatKey)})
+        or exists (select from ${standaloneOf(chatKey)} where due_at <= now() and purpose <> 'DRAFT') as is_sending`.execute(
+    tx.db,
+  );
   if (rows[0]?.isOurs) return rejected("own_message");
   return rows[0]?.isSending && ageMs < SEND_WAIT_MS ? held("send_not_recorded", RECHECK_MS) : null;
 }

@@ -15,7 +15,7 @@ const TINY = ["catalog_revision", "download", "erasure", "event_log", "poller"];
 function isFullScan(node, partialIndexes) {
   const table = node["Relation Name"];
   if (!table || TINY.includes(table) || table.startsWith("pg_")) return false;
-  if (node["Node Type"] === "Seq Scan" || /chat_key(\(.*\))? = /.test(node.Filter ?? "")) return true;
+  if (node["Node Type"] === "Seq Scan" || /(chat_key|hashtextextended\(.*\)) = /.test(node.Filter ?? "")) return true;
   return /^Index/.test(node["Node Type"]) && !node["Index Cond"] && !partialIndexes.includes(node["Index Name"]);
 }
 

@@ -2,7 +2,7 @@ import { describe, expect } from "vitest";
 import { quietHoursAroundNow } from "../support/clock.ts";
 import { failNext, stall } from "../support/gate.ts";
 import { test } from "../support/world.ts";
-import { pushingThread } from "./support.ts";
+import { longReply, pushingThread } from "./support.ts";
 
 async function inQuietHours(world, preferences = {}, channel = "telegram") {
   const pushing = await pushingThread(world, channel);
@@ -118,6 +118,20 @@ describe("a digest", () => {
     test("for good gives its replies back", async ({ world }) => {
       const { person, sentSince } = await droppedDigest(world, 131051);
       expect(sentSince().map((text) => text.match(/Details \d/)[0])).toEqual(["Details 1", "Details 2", "Details 3"]);
+      expect((await person.outcomes()).slice(3)).toEqual(["FAILED PROVIDER_REFUSED", ...Array(3).fill("SENT PUSHED")]);
+    });
+
+    test("in two parts gives its replies back, whichever part is reported first", async ({ world }) => {
+      const { person, thread, provider, wake } = await heldAlerts(world, 3, true, "whatsapp");
+      await world.reply(thread, longReply("Long").slice(1).join("\n\n"));
+      await wake();
+      await world.settled();
+      const parts = provider.chats.received(person.address("whatsapp")).slice(1);
+      expect(parts).toHaveLength(2);
+      for (const { id } of parts.toReversed()) {
+        await provider.sendStatus(id, { failed: 131051 });
+        await world.settled();
+      }
       expect((await person.outcomes()).slice(3)).toEqual(["FAILED PROVIDER_REFUSED", ...Array(3).fill("SENT PUSHED")]);
     });
 

@@ -1,5 +1,6 @@
-import { afterEach, expect, test } from "vitest";
+import { afterEach, expect, onTestFinished, test } from "vitest";
 import { failNext, stall } from "../support/gate.ts";
+import { World } from "../support/world.ts";
 import * as q from "./support.ts";
 import { chatOn, choicesOf, standing } from "./support.ts";
 
@@ -75,6 +76,28 @@ test("a press counts on a copy whose send got no answer", async () => {
   expect(await standing(world, question)).toBe("ANSWERED yes");
   await world.advance("11 min");
   await expect.poll(() => linesOf(chat.shown())).toEqual(["Answered: Yes"]);
+});
+
+test("an outcome that follows a copy with no known id is not posted again after its replica dies", async () => {
+  const world = await World.create({ channels: ["telegram"] });
+  onTestFinished(() => world.close());
+  const chat = await chatOn(world, "telegram");
+  failNext(world.providers.telegram, { kind: "noAnswer", arrives: true });
+  const { id } = await q.ask(world, chat.threadId);
+  await world.settled();
+  await world.stopSending();
+  await world.assistant.request(q.WITHDRAW, { input: { id } });
+  await world.advance("1 min");
+  const slow = stall(world.providers.telegram);
+  const doomed = await world.spawn();
+  await slow.reached;
+  await doomed.signal("SIGKILL");
+  slow.open();
+  await world.restart();
+  await world.settled();
+  await world.advance("1 min");
+  await world.settled();
+  expect(slow.attempts.map(({ text }) => text)).toEqual([expect.stringMatching(/withdrawn/i)]);
 });
 
 test("a question of which the chat has only the start cannot be answered there", async () => {

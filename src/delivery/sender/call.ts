@@ -25,7 +25,7 @@ export interface Call extends Pick<Outbound, "key" | "to" | "thread" | "silent" 
 }
 
 /** Resolves with an outcome whatever happens. */
-export async function callProvider(context: SenderContext, claim: Claim, planned: Call): Promise<SendOutcome> {
+export async function callTransport(context: SenderContext, claim: Claim, planned: Call): Promise<SendOutcome> {
   const { core, observe } = context;
   const call = hasFiles(planned) ? await withFiles(context, claim, planned) : planned;
   if ("kind" in call) return call;

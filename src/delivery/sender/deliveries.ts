@@ -22,7 +22,7 @@ import {
   type LaneUpdateResult,
   recordSuccess,
 } from "./attempts.ts";
-import { type Call, callProvider, lookUp, pingIfNeeded } from "./call.ts";
+import { type Call, callTransport, lookUp, pingIfNeeded } from "./call.ts";
 import { ROW_LOCK_RETRY_MS, type SenderContext } from "./context.ts";
 import { recordAbandoned, recordFailure, recordRenderFailure, recordUnreachable } from "./failures.ts";
 
@@ -81,7 +81,7 @@ export async function sendDeliveries(context: SenderContext, claim: Claim, batch
     if (!attempt || !claim.session.isAlive) break;
 
     const call = callOf(attempt);
-    const outcome = known ?? (await callProvider(context, claim, call));
+    const outcome = known ?? (await callTransport(context, claim, call));
     known = null;
     if (outcome.kind !== "accepted") {
       await recordFailure(context, claim, { ...attempt, operation: call.operation, failure: outcome });
@@ -256,7 +256,8 @@ function callOf({ delivery, part, key, transport, to, operations: [operation] }:
 }
 
 function startOf({ delivery, part, key, token, to, operations }: Attempt): AttemptStart {
-  // The first attempt may have died in the renderer. The repeat therefore only renders, so that a second death shows where.
+  // The first attempt may have died in the renderer. This attempt only renders, so a death in it counts as a
+  // crash of the renderer and not as a second unknown outcome.
   const onlyRenders = operations.length === 0 && delivery.nextPart?.unknownAt;
   return {
     nextKey: key,
@@ -279,7 +280,6 @@ function successOf(
   const { id: deliveryId, seq, isDigest, facts } = delivery;
   const isLast = operations.length === 1;
   const reason = reasonForSend(facts);
-  // A chat takes all of one reply's parts before another reply's.
   return {
     key,
     token,
@@ -290,6 +290,7 @@ function successOf(
     reason,
     providerId,
     movesCursor: isLast && !isDigest,
+    // The chat is given up only after a reply's last part, so that two replies' parts do not interleave.
     yields: isLast && isSliceOver,
   };
 }

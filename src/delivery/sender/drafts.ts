@@ -78,7 +78,7 @@ export async function planDraft(
   }
   const remove = providerId && plan({ type: "delete", providerId }, { isTypingOnly: true }, 0);
 
-  // The outcome of the draft's post is unknown. The sender looks the message up, and never posts it again.
+  // The outcome of the draft's post is unknown. This plan is never sent: `advance` only looks the post up.
   if (message.unknownAt && message.operation?.type === "post") return plan(message.operation, {}, 0);
 
   if (progress.text === null) {

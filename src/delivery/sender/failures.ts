@@ -61,7 +61,8 @@ function stateAfter(
   failure: Failure,
   { outbound, isPost }: { outbound: Outbound; isPost: boolean },
 ): Outbound["state"] {
-  // A post whose outcome is unknown may have arrived. A reply is worth one repeat, but twice is worse than never for a notice.
+  // A post whose outcome is unknown may have arrived. A reply is repeated once.
+  // A notice is not, since a doubled notice is worse than a lost notice.
   if (failure.kind === "unknown" && isPost)
     return outbound.deliveryId && !outbound.unknownAt ? "QUEUED" : "UNCONFIRMED";
   return isTransient(failure) && outbound.failures + 1 < STANDALONE_FAILURES_MAX ? "QUEUED" : "FAILED";
@@ -90,10 +91,9 @@ export function recordFailure(context: SenderContext, claim: Claim, attempt: Fai
     const replacement = replacementFor(outbound.operation, failure);
     if (delivery && replacement.length > 0) return replacePart(tx, delivery.id, outbound, replacement);
 
-    // A part with no stored operation is a reply of one message. A draft stores only an operation that leaves a message.
-    const type = (attempt.operation ?? outbound.operation)?.type ?? (delivery ? "post" : "typing");
+    const type = callTypeOf(attempt.operation ?? outbound.operation, outbound);
     const isPost = type === "post" || type === "notice" || type === "template";
-    // A death says nothing about the provider. Nor may a refused update, which has its own limit, delay a reply.
+    // A replica's death starts no backoff. Nor does a standalone edit, deletion or typing call, which must not delay replies.
     const concernsChat =
       failure !== ABANDONED && (isPost || delivery !== undefined || failure.kind === "addressRefused");
     const ownerId = delivery?.facts.ownerId ?? outbound.ownerId;
@@ -113,6 +113,13 @@ export function recordFailure(context: SenderContext, claim: Claim, attempt: Fai
     // A refused address stops all of the person's threads.
     if (ownerId && failure.kind === "addressRefused") await redecideWaiting(tx, { ownerId, channelId: chat.channelId });
   });
+}
+
+/** What kind of call an attempt made. For an abandoned attempt, only the stored operation can tell. */
+function callTypeOf(operation: Operation | null, { deliveryId }: Outbound): Operation["type"] {
+  if (operation?.type === "closing") return operation.isPost ? "post" : "edit";
+  // A reply of one message stores no operation. A draft stores only posts and deletions: its other calls leave no message.
+  return operation?.type ?? (deliveryId ? "post" : "typing");
 }
 
 /** Records that the provider did not answer a harmless call. No message was tried, so no attempt is spent. */
@@ -270,7 +277,7 @@ async function recordForDraft(tx: Tx, { outbound, failure, state, backoffEnd }: 
       detail: failure.detail,
       dueAt: backoffEnd ?? fromNow(named === undefined ? DRAFT_RETRY_MS : retryDelayMs(failure, 1)),
     })
-    // A message that may have arrived keeps its operation, by which the sender looks the message up.
+    // The row stays QUEUED. A post that may have arrived keeps its operation, by which the sender looks the post up.
     .set(state === "UNCONFIRMED" ? { unknownAt: outbound.attemptedAt } : { operation: null })
     .$if(state === "FAILED", (query) => query.set({ draft: sql`draft || '{"isTypingOnly": true}'` }))
     .execute();

@@ -24,7 +24,7 @@ const readDueLane = lookup<Pick<Claim, "id">, Pick<Row<"lane">, "ownerId" | "thr
  * replicas. Every message then takes the same four steps:
  *
  * 1. Read the facts, and decide.
- * 2. Record the start of an attempt. The database refuses the start if the facts have changed since the read.
+ * 2. Record the start of an attempt. The database refuses a delivery's start if its facts have changed since the read.
  * 3. Call the provider, with no transaction or pooled connection held.
  * 4. Record the outcome.
  *

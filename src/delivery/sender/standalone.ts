@@ -7,13 +7,14 @@ import type { Claim } from "../../core/claims.ts";
 import type { Tx } from "../../core/core.ts";
 import { lockPerson } from "../../core/locks.ts";
 import { isTransientDbError, type Row } from "../../db/database.ts";
+import type { Operation } from "../../db/json-columns.ts";
 import { fromNow, NOW } from "../../db/sql.ts";
 import { lookup, statement } from "../../db/statements.ts";
 import { pause } from "../../runtime/wakeup.ts";
 import { backoffEnd, recordChatSuccess } from "../backoff.ts";
 import { standaloneOf } from "../due.ts";
 import { queueStandalone } from "../outbound.ts";
-import { type Call, callProvider, lookUp, pingIfNeeded } from "./call.ts";
+import { type Call, callTransport, lookUp, pingIfNeeded } from "./call.ts";
 import { planClosing } from "./closings.ts";
 import { ROW_LOCK_RETRY_MS, type SenderContext } from "./context.ts";
 import { planDraft, wakeAfter } from "./drafts.ts";
@@ -47,9 +48,9 @@ interface Attempt extends Pick<Standalone, "key"> {
   readonly token: string;
 }
 
-// Outside a transaction a locked row is passed over, so that its chat does not hold up the other chats of the batch.
+// `startAttempt` and `remove` run on the pool and skip a locked row, so that no chat holds up the others of its batch.
 
-const startAttempt = statement<Attempt & { operation?: Call["operation"] }>(
+const startAttempt = statement<Attempt & { operation?: Operation }>(
   { key: "text", token: "uuid", operation: "jsonb" },
   (item) => sql`
     with ${item} update outbound set state = 'SENDING', attempt_token = token, attempted_at = ${NOW},
@@ -59,7 +60,7 @@ const startAttempt = statement<Attempt & { operation?: Call["operation"] }>(
     returning index`,
 );
 
-const endAttempt = statement<Attempt>(
+const endAcceptedAttempt = statement<Attempt>(
   { key: "text", token: "uuid" },
   (item) => sql`
     with ${item} update outbound set state = 'QUEUED', attempt_token = null, unknown_at = null, operation = null
@@ -120,33 +121,39 @@ async function advance(context: SenderContext, claim: Claim, message: Standalone
   }
 
   const { call, onAccepted } = plan;
+  // A ping can show that the provider is still down, and a lookup that the last attempt arrived after all.
   const known =
     (await pingIfNeeded(call, { needsPing: message.needsPing === true }, claim)) ??
     (message.unknownAt && (await lookUp(context, call, message.unknownAt, claim)));
   if (known && known.kind !== "accepted") return recordUnreachable(context, claim, { ownerId, channelId, chat }, known);
   if (message.unknownAt && !known) {
-    // Only a draft gets here. Its message cannot be found, and so could never be removed. One such message is enough.
+    // Only a draft gets here. Its post may be in the chat with no known id, and cannot be removed. So only typing follows.
     const draft = sql<Standalone["draft"]>`draft || '{"isTypingOnly": true}'`;
     return void (await queued.set({ draft, unknownAt: null, operation: null }).execute());
   }
 
   const token = randomUUID();
   const { operation } = call;
-  const postsOrDeletesDraft = message.draft && (operation.type === "post" || operation.type === "delete");
-  const [started] = await startAttempt(db, { key, token, operation: postsOrDeletesDraft ? operation : undefined });
+  const [started] = await startAttempt(db, { key, token, operation: operationToStore(message, operation) });
   if (!started) return pause(ROW_LOCK_RETRY_MS, claim.ending);
   if (!claim.session.isAlive) return;
 
-  const outcome = known ?? (await callProvider(context, claim, call));
+  const outcome = known ?? (await callTransport(context, claim, call));
   if (outcome.kind !== "accepted") return recordFailure(context, claim, { key, token, operation, failure: outcome });
   const healsChat = message.needsPing !== null && operation.type === "post";
   async function record(tx: Tx, accepted: Accepted): Promise<void> {
     if (healsChat && ownerId) await lockPerson(tx, ownerId);
-    if ((await endAttempt(tx.db, { key, token })).length === 0) return;
+    if ((await endAcceptedAttempt(tx.db, { key, token })).length === 0) return;
     await onAccepted(tx, accepted);
     if (healsChat) await recordChatSuccess(tx, { ownerId, channelId, chat });
   }
   await context.transact(claim, (tx) => record(tx, outcome), { mayShare: message.draft !== null && !healsChat });
+}
+
+/** What the next claimant must know of a call if this replica dies during the call. Undefined if the row says enough. */
+function operationToStore({ draft, operation: stored }: Standalone, call: Operation): Operation | undefined {
+  if (draft) return call.type === "post" || call.type === "delete" ? call : undefined;
+  return stored?.type === "closing" ? { ...stored, isPost: call.type === "post" } : undefined;
 }
 
 /** A notice or a template. */
