@@ -63,7 +63,8 @@ export async function withSender<Result>(
 
 async function recorded(database: Database): Promise<number[]> {
   const [{ counts }] = await database.sql(`
-    select array[(select count(*) from delivery where state = 'SENT'), (select count(*) from outbound),
+    select array[(select count(*) from delivery where state = 'SENT'),
+      (select count(*) from outbound where state = 'SENT'),
       (select count(*) from delivery_event where state = 'SENT')]::int[] as counts`);
   return counts;
 }
