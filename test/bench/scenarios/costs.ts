@@ -73,7 +73,7 @@ async function measureAll(bench: Bench, seeded: Database, people: number) {
 export const streams: Scenario = (bench) =>
   withPeople(bench, PEOPLE, async (seeded) => {
     const figures: Figure[] = [];
-    for (const count of [200, 400]) {
+    for (const count of [200, 400, 1000]) {
       const delays = await repeated(bench.runs, () =>
         withInstallation(seeded, bench.profile(`streams-${count}`), async (server) => {
           const { delaysMs } = await appends(bench, server, PEOPLE, { streams: count, perSecond: 5 });
