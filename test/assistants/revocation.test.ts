@@ -84,11 +84,12 @@ test("a query that was under way gets no answer", async () => {
   expect(await reading).toMatchObject(REVOKED);
 });
 
-test("a revocation that no hint announced is found by the sweep", async () => {
-  const service = world.as("service", "observer");
-  expect(await codeFor(service)).toBe("OK");
+test("a revocation that no hint announced is found by each replica's sweep", async () => {
+  const callers = [world.as("service", "observer"), world.as("service", "observer", other)];
+  const codes = () => Promise.all(callers.map(codeFor));
+  expect(await codes()).toEqual(["OK", "OK"]);
   await storeRevocation(world.replica.core.db, "service");
-  await expect.poll(() => codeFor(service)).toBe("UNAUTHENTICATED");
+  await expect.poll(codes).toEqual(["UNAUTHENTICATED", "UNAUTHENTICATED"]);
 });
 
 test("checking a token costs no query after its first call", async () => {

@@ -25,6 +25,8 @@ test("what is sent to a server that stalls and then dies arrives once and in ord
   const page = await portal.open(person, `#/threads/${id}`);
   const stored = async () => (await world.sql("select text from message order by position")).map(({ text }) => text);
   await textOf(transcript(page)).toContain("Nothing here yet");
+  // The thread list has its own query, which a stalled server would never answer.
+  await link(page, "Plans").waitFor();
 
   stalling.child.kill("SIGSTOP");
   for (const text of ["One", "Two", "Two"]) await send(page, text);
