@@ -124,21 +124,24 @@ async function fillThread(person: Person, assistant: Api, [title, reply, questio
   await person.toggle(threadId, "telegram", true);
   failNext(world.providers.telegram, { kind: "messageRefused" });
   await assistant.request(op.POST_REPLY, { input: { threadId, text: reply } });
-  const failures = person.subscribe(
-    `subscription { deliveryEvents(after: "${oldest}", filter: { threadId: "${threadId}", states: [FAILED] }) { state } }`,
+  const outcomes = person.subscribe(
+    `subscription { deliveryEvents(after: "${oldest}", filter: { threadId: "${threadId}", states: [FAILED, SENT] }) { state } }`,
   );
-  await failures.next();
+  expect(await outcomes.next()).toEqual({ state: "FAILED" });
   await person.request(op.SEND_MESSAGE, { input: { threadId, text: question } });
   const turn = await assistant.subscribe("subscription { turns(concurrency: 1) { id } }").next();
   // This turn waits for the test of `turns`.
   await person.request(op.SEND_MESSAGE, { input: { threadId: await create(), text: question } });
-  return {
+  const made = {
     THREAD: threadId,
     DELIVERY: (await person.deliveries({ threadId }))[0].id,
     RUNNING: (await assistant.request(op.START_REPLY, { input: { threadId } })).message.id,
     QUESTION: (await ask(world, threadId, { text: reply, freeText: true })).id,
     TURN: turn.id,
   };
+  // An unsent question would take the refusal that the next thread scripts.
+  expect(await outcomes.next()).toEqual({ state: "SENT" });
+  return made;
 }
 
 beforeAll(async () => {
