@@ -6,6 +6,7 @@ const SLOW = [
   // Whole programs: the packed file, the demo, browsers and third-party servers.
   "test/e2e/**/*.test.ts",
   // These start further processes: replicas to kill, commands, clusters, other servers or a browser.
+  "test/bench/scenarios.test.ts",
   "test/channels/email/dovecot.test.ts",
   "test/cli/commands.test.ts",
   "test/client/{ai-sdk,examples,files,mcp,model-proxy,testing}.test.ts",

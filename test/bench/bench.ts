@@ -8,11 +8,25 @@ export interface Bench {
   readonly empty: Database;
   readonly contenders: readonly ContenderName[];
   readonly runs: number;
-  readonly quick: boolean;
-  /** Shrinks a size by `--scale`. */
-  scaled(size: number): number;
+  /** Multiplies a size or a duration by `--scale`. Every one goes through this, so that a scenario can run tiny. */
+  scaled(size: number, least?: number): number;
   /** The name for a sender's profile, if profiles are wanted. */
   profile(name: string): string | undefined;
+}
+
+interface BenchOptions extends Pick<Bench, "contenders" | "runs"> {
+  readonly scale: number;
+  readonly profile?: boolean;
+}
+
+export function benchOn(empty: Database, { contenders, runs, scale, profile }: BenchOptions): Bench {
+  return {
+    empty,
+    contenders,
+    runs,
+    scaled: (size, least = 1) => Math.max(Math.ceil(size * scale), least),
+    profile: (name) => (profile ? name : undefined),
+  };
 }
 
 export type Scenario = (bench: Bench) => Promise<Figure[]>;

@@ -11,7 +11,7 @@ import { BenchProvider } from "./provider.ts";
 export const POOL_SIZE = 10;
 export const SECRET = "a-secret-for-the-benchmark-that-is-long-enough";
 export const FILES = fileSettingsOf(FILE_SETTINGS.parse({}), DIRECT);
-export const ON_BUILT_CODE = [...process.execArgv, "--import", new URL("built.ts", import.meta.url).href];
+export const ON_BUILT_CODE = ["--import", "tsx", "--import", new URL("built.ts", import.meta.url).href];
 export const log = createLog("warn", process.stderr);
 
 /** The product's operations without a replica, so with nothing that sends. */

@@ -32,6 +32,8 @@ export async function seedInstallation(database: Database, people: number): Prom
       address = $1::bigint + substr(owner_id, 8)::int, chat = $1::bigint + substr(owner_id, 8)::int`,
     [FIRST_PHONE],
   );
+  // A person who writes in their chat reaches the assistant that they last used there, or else the offered one.
+  await database.sql("update assistant set offered = true");
   await seedReplies(database, { threads: { first: 0, count: people * THREADS_EACH, step: 1 }, each: 1, state: "SENT" });
   await database.settle();
 }

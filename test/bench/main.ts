@@ -1,39 +1,13 @@
 import { cpus } from "node:os";
 import { Command, InvalidArgumentError } from "commander";
 import { Teardown } from "../../src/util/teardown.ts";
-import type { Bench } from "./bench.ts";
+import { benchOn } from "./bench.ts";
 import { CONTENDERS } from "./contenders/contender.ts";
 import { type Figure, summaryOf, tableOf } from "./figures.ts";
 import { startPostgres } from "./postgres.ts";
-import { costs, streams, wholeWay } from "./scenarios/costs.ts";
-import { drain, http, sentences } from "./scenarios/drain.ts";
-import { endurance } from "./scenarios/endurance.ts";
-import { idle } from "./scenarios/idle.ts";
-import { blocked, latency } from "./scenarios/latency.ts";
-import { panels } from "./scenarios/panels.ts";
-import { people } from "./scenarios/people.ts";
-import { streaming } from "./scenarios/streaming.ts";
-import { uploads } from "./scenarios/uploads.ts";
-import { webhook } from "./scenarios/webhook.ts";
+import { SCENARIOS } from "./scenarios/index.ts";
 import { checkSeeding } from "./seed-check.ts";
 
-const SCENARIOS = {
-  whole: wholeWay,
-  costs,
-  webhook,
-  streams,
-  drain,
-  sentences,
-  http,
-  latency,
-  panels,
-  people,
-  blocked,
-  streaming,
-  idle,
-  uploads,
-  endurance,
-};
 const NAMES = Object.keys(SCENARIOS);
 const QUICK = ["drain", "latency"];
 
@@ -49,7 +23,7 @@ const numberThat = (fits: (value: number) => boolean, rule: string) => (typed: s
 };
 
 const count = numberThat((value) => Number.isInteger(value) && value > 0, "a whole number from 1");
-const share = numberThat((value) => value > 0 && value <= 1, "above 0 and at most 1");
+const factor = numberThat((value) => value > 0 && Number.isFinite(value), "above 0");
 
 const options = new Command("npm run bench --")
   .description("Measures threadcast, graphile-worker and pg-boss on a Postgres of its own. The last line is JSON.")
@@ -59,25 +33,19 @@ const options = new Command("npm run bench --")
     ...CONTENDERS,
   ])
   .option("--runs <count>", "how many runs a median is taken of", count, 3)
-  .option("--scale <share>", "shrinks every size, to try the benchmark itself", share, 1)
+  .option("--scale <factor>", "multiplies every size", factor, 1)
   .option("--profile", "writes CPU profiles, and prints the dearest functions and statements", false)
   .parse()
   .opts();
 
-const { quick, contenders, runs, scale } = options;
+const { quick, contenders, runs, profile } = options;
+const scale = options.scale * (quick ? 0.5 : 1);
 const teardown = new Teardown();
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => teardown.run().finally(() => process.exit(1)));
 
 try {
   const empty = await startPostgres(teardown);
-  const bench: Bench = {
-    empty,
-    contenders,
-    runs,
-    quick,
-    scaled: (size) => Math.ceil(size * scale),
-    profile: (name) => (options.profile ? name : undefined),
-  };
+  const bench = benchOn(empty, { contenders, runs, scale, profile });
   await checkSeeding(empty);
 
   const figures: Figure[] = [];

@@ -1,12 +1,9 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { signToken } from "../../src/server/http/tokens.ts";
-import { HOUR_MS } from "../../src/util/time.ts";
 import type { Bench } from "./bench.ts";
-import { SECRET } from "./core.ts";
 import { FIRST_PHONE, type Server } from "./installation.ts";
 import { atPace, byCallers, mutation, type Pace, until } from "./load.ts";
-import { signIn } from "./requests.ts";
+import { asAssistant, assistantToken, signIn } from "./requests.ts";
 import { postMessage, postReceipt, type WhatsApp } from "./whatsapp.ts";
 import { ownerOf, replyText, THREADS_EACH, threadId } from "./workload.ts";
 
@@ -30,7 +27,7 @@ export interface Cost {
   readonly perSecond: number;
 }
 
-const token = await signToken(SECRET, { sub: "assistant", scopes: ["assistant"], ttlMs: 24 * HOUR_MS });
+const token = await assistantToken();
 
 const costOf = (count: number, { cpuMs, ms }): Cost => ({ cpuMs: cpuMs / count, perSecond: (count / ms) * 1000 });
 
@@ -95,7 +92,7 @@ export async function receipts(server: Server, { sent }: WhatsApp): Promise<Cost
 /** From the webhook until the assistant has the turn and the chat shows typing. The turns are ended between the measurements. */
 export async function messages(bench: Bench, server: Server, { typedFor }: WhatsApp, people: number): Promise<Cost> {
   const openTurnsMax = 100;
-  const assistant = await signIn(server.url, "assistant", "assistant");
+  const assistant = await asAssistant(server.url);
   const turns = assistant.subscribe<{ turns: { reply: { id: string } } }, never>(ON_TURNS);
   const complete = mutation(server.url, COMPLETE, token);
   const rounds = bench.scaled(20);

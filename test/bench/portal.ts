@@ -4,19 +4,17 @@ import { join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { startCluster } from "../../src/db/cluster/index.ts";
 import { migrate } from "../../src/db/migrate.ts";
-import { signToken } from "../../src/server/http/tokens.ts";
 import { Teardown } from "../../src/util/teardown.ts";
-import { HOUR_MS } from "../../src/util/time.ts";
 import { COSTLY, repeated } from "../channels/markup/costly.ts";
-import { Api } from "../support/api.ts";
 import { CHROMIUM } from "../support/browsers.ts";
 import * as op from "../support/operations.ts";
 import { spawnReplica } from "../support/program.ts";
+import { SECRET } from "./core.ts";
+import { asAssistant, signIn, tokenOf } from "./requests.ts";
 
 // Prints the longest task that each costly text gives Chromium's main thread, in milliseconds of CPU time.
 // An argument chooses the texts whose name contains it.
 
-const SECRET = "a-secret-for-the-benchmark-that-is-long-enough";
 const TASK_MS_MAX = 200;
 /** The page has settled once it has been idle this many times in a row. */
 const IDLE_PERIODS = 10;
@@ -70,8 +68,7 @@ try {
   );
   const browser = await chromium.launch(CHROMIUM);
   teardown.add(() => browser.close());
-  const tokenOf = (sub: "person" | "assistant") => signToken(SECRET, { sub, scopes: [sub], ttlMs: HOUR_MS });
-  const [person, assistant] = [new Api(() => url, tokenOf("person")), new Api(() => url, tokenOf("assistant"))];
+  const [person, assistant] = [await signIn(url, "person"), await asAssistant(url)];
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.goto(`${url}/#token=${await tokenOf("person")}`);
   await page.getByRole("navigation").waitFor();
@@ -92,7 +89,7 @@ try {
   ];
   console.log("| Text | Shown as | Opening its thread | Scrolling through it |\n|---|---|---|---|");
   for (const { name, text, post, count } of cases.filter(({ name }) => name.includes(process.argv[2] ?? ""))) {
-    const { thread } = await person.request(op.CREATE_THREAD, { input: { title: name } });
+    const { thread } = await assistant.request(op.CREATE_THREAD, { input: { ownerId: "person", title: name } });
     for (let posted = 0; posted < count; posted++) await post({ threadId: thread.id, text });
     const opening = await longestTaskMs(browser, page, async () => {
       await page.goto(`${url}/#/threads/${thread.id}`);

@@ -11,10 +11,10 @@ import { withCore } from "./core.ts";
 /** Otherwise on Postgres's defaults. The larger log keeps the seeding from forcing checkpoints into a measurement. */
 const SETTINGS = { fsync: "on", max_wal_size: "8GB", shared_preload_libraries: "pg_stat_statements" };
 
-export async function startPostgres(teardown: Teardown): Promise<Database> {
+export async function startPostgres(teardown: Teardown, settings: Record<string, string> = {}): Promise<Database> {
   const dataDir = await mkdtemp(join(tmpdir(), "threadcast-bench-"));
   teardown.add(() => rm(dataDir, { recursive: true }));
-  const cluster = await startCluster({ dataDir, settings: SETTINGS, say: console.error });
+  const cluster = await startCluster({ dataDir, settings: { ...SETTINGS, ...settings }, say: console.error });
   teardown.add(() => cluster.stop("immediate"));
   const [{ pid }] = await query(
     cluster.url,

@@ -4,6 +4,7 @@ import { HOUR_MS } from "../../src/util/time.ts";
 import { Api } from "../support/api.ts";
 import * as op from "../support/operations.ts";
 import { SECRET } from "./core.ts";
+import { ASSISTANT } from "./workload.ts";
 
 // Printed once, so that no request's time includes it.
 export const TOGGLE = print(op.TOGGLE);
@@ -14,12 +15,22 @@ export const PANEL = `query ($id: ID!) {
   thread(id: $id) { pushPanel { mode rows { channel { id } on source health { state } decision { verdict sentence } } } }
 }`;
 
-export async function signIn(
-  url: string,
-  sub: string,
-  scope: "person" | "assistant" | "admin" = "person",
-): Promise<Api> {
-  return new Api(() => url, await signToken(SECRET, { sub, scopes: [scope], ttlMs: HOUR_MS }));
+export function tokenOf(sub: string, scope = "person"): Promise<string> {
+  return signToken(SECRET, { sub, scopes: [scope], ttlMs: 24 * HOUR_MS });
+}
+
+/** With `person`, the token is bound to that person. */
+export function assistantToken(person?: string): Promise<string> {
+  const scope = `assistant:${ASSISTANT}`;
+  return signToken(SECRET, { sub: scope, scopes: [scope], ttlMs: 24 * HOUR_MS, person });
+}
+
+export async function signIn(url: string, sub: string, scope: "person" | "admin" = "person"): Promise<Api> {
+  return new Api(() => url, await tokenOf(sub, scope));
+}
+
+export async function asAssistant(url: string): Promise<Api> {
+  return new Api(() => url, await assistantToken());
 }
 
 export async function timeMs(work: () => Promise<unknown>): Promise<number> {

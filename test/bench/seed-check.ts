@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { EVERY_THREAD } from "../../src/engine/access/access.ts";
 import { createRule } from "../../src/engine/people/rules.ts";
 import { ReplyWriter } from "../../src/engine/threads/reply-writer.ts";
 import { createThread } from "../../src/engine/threads/threads.ts";
@@ -7,7 +6,7 @@ import { withCore } from "./core.ts";
 import type { Database } from "./postgres.ts";
 import { CHANNEL } from "./provider.ts";
 import { seedLinks, seedPeople, seedReplies } from "./seed.ts";
-import { oneThreadEach, ownerOf, replyText, THREADS_EACH, TOPIC } from "./workload.ts";
+import { ACCESS, oneThreadEach, ownerOf, replyText, THREADS_EACH, TOPIC } from "./workload.ts";
 
 const REPLIES = 3;
 const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g;
@@ -36,7 +35,7 @@ function post({ url }: Database): Promise<void> {
   return withCore(url, async (core) => {
     await createRule(core, ownerId, { topic: TOPIC, channel: CHANNEL });
     const thread = (number: number) =>
-      createThread(core, EVERY_THREAD, {
+      createThread(core, ACCESS, {
         ownerId,
         title: `Thread ${number}`,
         topics: [TOPIC],
@@ -45,7 +44,7 @@ function post({ url }: Database): Promise<void> {
     const { id: threadId } = await thread(0);
     for (let number = 1; number < THREADS_EACH; number++) await thread(number);
     for (let number = 1; number <= REPLIES; number++)
-      await new ReplyWriter(core).postReply(EVERY_THREAD, {
+      await new ReplyWriter(core).postReply(ACCESS, {
         threadId,
         text: replyText(number),
         attachments: [],

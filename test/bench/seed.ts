@@ -1,6 +1,6 @@
 import type { Database } from "./postgres.ts";
 import { CHANNEL } from "./provider.ts";
-import { REPLY_FORMAT, THREAD_ID_PREFIX, THREADS_EACH, type Threads, TOPIC } from "./workload.ts";
+import { ASSISTANT, REPLY_FORMAT, THREAD_ID_PREFIX, THREADS_EACH, type Threads, TOPIC } from "./workload.ts";
 
 const threadIdOf = (number: string): string => `('${THREAD_ID_PREFIX}' || lpad(to_hex(${number}), 12, '0'))::uuid`;
 
@@ -22,6 +22,7 @@ interface People {
 
 /** Linked and reachable on one channel, with no rule and no thread. */
 export async function seedLinks(database: Database, { first = 0, count, channel = CHANNEL, quiet = false }: People) {
+  await database.sql("insert into assistant (id) values ($1) on conflict do nothing", [ASSISTANT]);
   await database.sql(
     `with people as (
       insert into person (id, quiet_from, quiet_until)
@@ -35,7 +36,7 @@ export async function seedLinks(database: Database, { first = 0, count, channel 
   );
 }
 
-/** Each with ten threads, and a rule that pushes them to the channel. */
+/** Each with ten of the assistant's threads, and a rule that pushes them to the channel. */
 export async function seedPeople(database: Database, people: People): Promise<void> {
   const { first = 0, count, channel = CHANNEL } = people;
   await seedLinks(database, people);
@@ -43,13 +44,13 @@ export async function seedPeople(database: Database, people: People): Promise<vo
     `with rules as (
       insert into rule (id, owner_id, channel_id, topic, topic_key, changed_at)
       select ${newIdOf(0, "n")}, 'person-' || n, $3, $4::text, $4, ${NOW} from generate_series($1::int, $1::int + $2 - 1) n)
-    insert into thread (id, owner_id, title, origin, topics, topic_keys, push_mode, created_at, updated_at, changed_at)
-    select ${threadIdOf("n")}, 'person-' || n / ${THREADS_EACH}, 'Thread ' || n, 'web', array[$4],
+    insert into thread (id, owner_id, assistant_id, title, origin, topics, topic_keys, push_mode, created_at, updated_at, changed_at)
+    select ${threadIdOf("n")}, 'person-' || n / ${THREADS_EACH}, $5::text, 'Thread ' || n, 'web', array['agent:' || $5, $4],
       (select jsonb_object_agg(key, ${NOW})
-        from unnest(array['*', 'origin:*', 'origin:web', split_part($4, ':', 1) || ':*', $4]) key),
+        from unnest(array['*', 'origin:*', 'origin:web', 'agent:*', 'agent:' || $5, split_part($4, ':', 1) || ':*', $4]) key),
       'FOLLOW_RULES', ${NOW}, ${NOW}, ${NOW}
     from generate_series($1 * ${THREADS_EACH}, ($1 + $2) * ${THREADS_EACH} - 1) n`,
-    [first, count, channel, TOPIC],
+    [first, count, channel, TOPIC, ASSISTANT],
   );
 }
 
@@ -78,7 +79,7 @@ export async function seedReplies(database: Database, replies: Replies) {
     `with lengthened as (
       update thread set last_position = last_position + $4, updated_at = ${NOW}, changed_at = ${NOW}
       from generate_series(0, $2::int - 1) n where id = ${threadIdOf("$1::int + n * $3::int")}
-      returning id, owner_id, last_position
+      returning id, owner_id, assistant_id, last_position
     ), subject as (
       select lengthened.*, channel_id, chat, (${dueAt})::timestamptz as due_at, (${reasonParams})::jsonb as reason_params
       from lengthened join person_channel using (owner_id) join person on person.id = owner_id
@@ -98,14 +99,14 @@ export async function seedReplies(database: Database, replies: Replies) {
       insert into message (id, thread_id, owner_id, position, role, status, text, text_length, completed_at)
       select ${newIdOf(1, "n")}, id, owner_id, position, 'ASSISTANT', 'COMPLETED', text, length(text), ${NOW} from reply
     ), deliveries as (
-      insert into delivery (id, lane_id, seq, owner_id, thread_id, message_id, channel_id, state, reason, reason_params,
+      insert into delivery (id, lane_id, seq, owner_id, assistant_id, thread_id, message_id, channel_id, state, reason, reason_params,
         next_attempt_at, attempts, parts_sent, was_held)
-      select ${newIdOf(2, "n")}, lane_id, seq, owner_id, id, ${newIdOf(1, "n")}, channel_id, '${state}', '${reason}',
+      select ${newIdOf(2, "n")}, lane_id, seq, owner_id, assistant_id, id, ${newIdOf(1, "n")}, channel_id, '${state}', '${reason}',
         reason_params, case when due_at > now() then due_at end, ${sent}, ${sent}, ${state === "HELD"} from reply
       returning *
     ) insert into event
-      (delivery_id, owner_id, thread_id, message_id, channel_id, state, reason, reason_params, attempts, parts_sent)
-    select id, owner_id, thread_id, message_id, channel_id, state, reason, reason_params, attempts, parts_sent
+      (delivery_id, owner_id, assistant_id, thread_id, message_id, channel_id, state, reason, reason_params, attempts, parts_sent)
+    select id, owner_id, assistant_id, thread_id, message_id, channel_id, state, reason, reason_params, attempts, parts_sent
     from deliveries where state <> 'SENT'`,
     [threads.first, threads.count, threads.step, each, format, firstNumber],
   );

@@ -1,4 +1,7 @@
 export const THREADS_EACH = 10;
+/** The named assistant whose threads these are. */
+export const ASSISTANT = "bench";
+export const ACCESS = { assistantId: ASSISTANT };
 export const TOPIC = "tag:bench";
 
 /** `%s` is the reply's number in its lane, by which the provider checks the order. */

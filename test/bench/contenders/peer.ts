@@ -1,7 +1,6 @@
 import assert from "node:assert";
 import { sql } from "kysely";
 import pg from "pg";
-import { EVERY_THREAD } from "../../../src/engine/access/access.ts";
 import type { Tx } from "../../../src/engine/core.ts";
 import { eventsOf } from "../../../src/engine/delivery/changes.ts";
 import { STATE_COLUMNS, STATE_JOINS, stateOf } from "../../../src/engine/delivery/load-state.ts";
@@ -14,6 +13,7 @@ import { postReply, type WholeReply } from "../../../src/engine/threads/post-rep
 import { isRefusal, mapBatched, sharedTransaction } from "../../../src/engine/transactions/shared-transaction.ts";
 import { batched } from "../../../src/util/batch.ts";
 import { openCore, POOL_SIZE } from "../core.ts";
+import { ACCESS } from "../workload.ts";
 import type { Channels } from "./contender.ts";
 
 /** The planner settings of the product's own connection, so that a prepared plan is made once and uses the indexes. */
@@ -90,7 +90,7 @@ export async function openPeer(
     core,
     ({ threadId }: WholeReply) => threadId,
     async (tx, replies) => {
-      const posted = await mapBatched(replies, (reply) => postReply(tx, EVERY_THREAD, reply));
+      const posted = await mapBatched(replies, (reply) => postReply(tx, ACCESS, reply));
       await addJobs(
         tx,
         posted.flatMap((each) => (isRefusal(each) ? [] : each)),

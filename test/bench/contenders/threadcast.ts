@@ -1,8 +1,8 @@
 import { type Listening, listen } from "../../../src/cli/listen.ts";
-import { EVERY_THREAD } from "../../../src/engine/access/access.ts";
 import { ReplyWriter } from "../../../src/engine/threads/reply-writer.ts";
 import { createThreadcast } from "../../../src/server/threadcast.ts";
 import { log, SECRET } from "../core.ts";
+import { ACCESS } from "../workload.ts";
 import type { Prepare } from "./contender.ts";
 
 export const prepare: Prepare = async ({ databaseUrl, concurrency }, { modules }) => {
@@ -18,7 +18,7 @@ export const prepare: Prepare = async ({ databaseUrl, concurrency }, { modules }
       replies = new ReplyWriter(threadcast.core);
       return replica.url;
     },
-    post: (threadId, text) => replies.postReply(EVERY_THREAD, { threadId, text, attachments: [], urgent: false }),
+    post: (threadId, text) => replies.postReply(ACCESS, { threadId, text, attachments: [], urgent: false }),
     stop: () => replica.stop(),
   };
 };

@@ -31,7 +31,7 @@ export const wholeWay: Scenario = (bench) =>
 /** What each operation costs in CPU time, counted in bare writes, and again with ten times the people. */
 export const costs: Scenario = (bench) =>
   withPeople(bench, PEOPLE, (few) =>
-    withPeople(bench, Math.max(bench.scaled(10 * PEOPLE), CHATS), async (many, manyPeople) => {
+    withPeople(bench, bench.scaled(10 * PEOPLE, CHATS), async (many, manyPeople) => {
       const runs = await repeated(bench.runs, async () => ({
         bare: await withBareWrite(few, async (server) => ({
           busy: await bareWrites(bench, server),
@@ -73,7 +73,7 @@ async function measureAll(bench: Bench, seeded: Database, people: number) {
 export const streams: Scenario = (bench) =>
   withPeople(bench, PEOPLE, async (seeded) => {
     const figures: Figure[] = [];
-    for (const count of [200, 400, 1000]) {
+    for (const count of new Set([400, 700, 1000].map((count) => bench.scaled(count)))) {
       const delays = await repeated(bench.runs, () =>
         withInstallation(seeded, bench.profile(`streams-${count}`), async (server) => {
           const { delaysMs } = await appends(bench, server, PEOPLE, { streams: count, perSecond: 5 });

@@ -22,8 +22,7 @@ async function drainBothShapes(bench: Bench, name: string, kind: string, format:
   const figures: Figure[] = [];
   for (const [shape, lanes] of Object.entries(SHAPES)) {
     const key = `${name}${shape}`;
-    const size = bench.quick ? BACKLOG / 2 : BACKLOG;
-    const { backlog, runs } = await race(bench, size, lanes, { profile: bench.profile(key) }, format);
+    const { backlog, runs } = await race(bench, BACKLOG, lanes, { profile: bench.profile(key) }, format);
     const ratio = { value: leadOf(runs, "higher"), unit: "× the best peer" };
     figures.push({ key, label: `Draining ${backlog}, ${kind}, replies/s`, runs, ratio });
   }

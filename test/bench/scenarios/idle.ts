@@ -29,8 +29,8 @@ export const idle: Scenario = async (bench) => {
 async function watch({ scaled }: Bench, database: Database) {
   const replica = await spawnReplica({ DATABASE_URL: database.url, THREADCAST_JWT_SECRET: SECRET, PORT: "0" });
   try {
-    const watchMs = Math.max(scaled(WATCH_MS), SETTLE_MS);
-    await sleep(SETTLE_MS);
+    const watchMs = scaled(WATCH_MS);
+    await sleep(scaled(SETTLE_MS));
     await database.forgetStatements();
     await sleep(watchMs);
     const calls = (await database.statements()).reduce((sum, statement) => sum + statement.calls, 0);

@@ -72,16 +72,20 @@ export const blocked: Scenario = (bench) =>
 /** With some history, since plans made for empty tables would be nobody's real ones. */
 function withPeople<Result>(bench: Bench, use: (seeded: Database) => Promise<Result>): Promise<Result> {
   return bench.empty.withCopy(async (seeded) => {
-    await seedPeople(seeded, { count: PEOPLE });
-    await seedReplies(seeded, { threads: oneThreadEach(PEOPLE), each: 2, state: "SENT" });
+    await seedPeople(seeded, { count: bench.scaled(PEOPLE) });
+    await seedReplies(seeded, { threads: oneThreadEach(bench.scaled(PEOPLE)), each: 2, state: "SENT" });
     return use(seeded);
   });
 }
 
-async function trickle(bench: Bench, sender: Sender) {
-  const scaled = (size: number): number => bench.scaled(bench.quick ? size / 2 : size);
+async function trickle({ scaled }: Bench, sender: Sender) {
   const replies = scaled(WARM_UP) + scaled(MEASURED);
-  const { latenciesMs, postedPerSecond } = await sender.call("trickle", oneThreadEach(PEOPLE), replies, PER_SECOND);
+  const { latenciesMs, postedPerSecond } = await sender.call(
+    "trickle",
+    oneThreadEach(scaled(PEOPLE)),
+    replies,
+    PER_SECOND,
+  );
   const measured = latenciesMs.slice(scaled(WARM_UP));
   return { p50: median(measured), p99: percentile(measured, 0.99), postedPerSecond };
 }

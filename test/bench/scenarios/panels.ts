@@ -16,11 +16,13 @@ const OPENING_AT_ONCE = 50;
 /** Each panel is another person's and has a socket of its own, which is the dearest way to have them. */
 export const panels: Scenario = (bench) =>
   bench.empty.withCopy(async (seeded) => {
-    const count = Math.max(bench.scaled(10_000), 2);
+    const count = bench.scaled(10_000, 2);
     await seedPeople(seeded, { count: count + WARM_UP_PEOPLE });
     const runs = await repeated(bench.runs, () =>
       seeded.withCopy((database) =>
-        withSender(database, { profile: bench.profile("panels") }, (sender) => measure(sender, count)),
+        withSender(database, { profile: bench.profile("panels") }, (sender) =>
+          measure(sender, count, 2 * Math.min(bench.scaled(TOGGLES / 2), TOGGLES / 2)),
+        ),
       ),
     );
     const all = (key: keyof (typeof runs)[number]) => runs.map((run) => run[key]);
@@ -32,7 +34,7 @@ export const panels: Scenario = (bench) =>
     ];
   });
 
-async function measure(sender: Sender, count: number) {
+async function measure(sender: Sender, count: number, toggles: number) {
   const people: Api[] = [];
   const closeAll = (): void => {
     for (const person of people.splice(0)) person.close();
@@ -46,7 +48,7 @@ async function measure(sender: Sender, count: number) {
     await panel.next();
     return async () => {
       const timesMs: number[] = [];
-      for (let toggle = 0; toggle < TOGGLES; toggle++) {
+      for (let toggle = 0; toggle < toggles; toggle++) {
         const on = toggle % 2 === 1;
         const shows = ({ rows }) => rows.some((row) => row.channel.id === CHANNEL && row.on === on);
         const [ms] = await Promise.all([

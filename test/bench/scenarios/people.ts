@@ -4,7 +4,7 @@ import { withCore } from "../core.ts";
 import { median, ownFigure, ratioFigure, show } from "../figures.ts";
 import type { Database } from "../postgres.ts";
 import { CHANNEL } from "../provider.ts";
-import { PANEL, POST_REPLY, signIn, THREADS, TOGGLE, timeMs } from "../requests.ts";
+import { asAssistant, PANEL, POST_REPLY, signIn, THREADS, TOGGLE, timeMs } from "../requests.ts";
 import { seedReplies } from "../seed.ts";
 import { withSender } from "../sender.ts";
 import { numbersOf, ownerOf, replyText, THREADS_EACH, type Threads, threadId } from "../workload.ts";
@@ -45,7 +45,7 @@ async function measure(bench: Bench, { database, people }: Crowd, size: string) 
   await seedReplies(database, { threads: backlog, each: REPLIES_EACH });
   return withSender(database, { profile: bench.profile(`people-${size}`) }, async (sender) => {
     const drain = 1_000_000 / (await sender.call("drain", backlog.count * REPLIES_EACH));
-    const assistant = await signIn(sender.url, "assistant", "assistant");
+    const assistant = await asAssistant(sender.url);
     const visits = [];
     for (const thread of numbersOf(spread(bench.scaled(300), 1))) {
       const [person, id] = [await signIn(sender.url, ownerOf(thread)), threadId(thread)];

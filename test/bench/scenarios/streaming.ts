@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { repeated, type Scenario } from "../bench.ts";
 import { median, ownFigure, ratioFigure, show } from "../figures.ts";
 import type { Database } from "../postgres.ts";
-import { signIn } from "../requests.ts";
+import { asAssistant, signIn } from "../requests.ts";
 import { seedPeople } from "../seed.ts";
 import { withSender } from "../sender.ts";
 import { ownerOf, threadId } from "../workload.ts";
@@ -19,7 +19,7 @@ const ON_MESSAGE = "subscription ($threadId: ID!) { messages(threadId: $threadId
 /** One reply in small appends, with a watcher of each kind that keeps up with every append. */
 export const streaming: Scenario = (bench) =>
   bench.empty.withCopy(async (seeded) => {
-    const appends = Math.max(bench.scaled(1000), 2 * SAMPLE);
+    const appends = bench.scaled(1000, 2 * SAMPLE);
     await seedPeople(seeded, { count: 1 });
     const runs = await repeated(bench.runs, () =>
       seeded.withCopy((database) => withSender(database, {}, ({ url }) => measure(database, url, appends))),
@@ -43,7 +43,7 @@ export const streaming: Scenario = (bench) =>
   });
 
 async function measure(database: Database, url: string, appends: number) {
-  const [assistant, person] = [await signIn(url, "assistant", "assistant"), await signIn(url, ownerOf(0))];
+  const [assistant, person] = [await asAssistant(url), await signIn(url, ownerOf(0))];
   const walPosition = async (): Promise<number> =>
     Number((await database.sql("select pg_current_wal_insert_lsn() - '0/0' as bytes"))[0].bytes);
   try {

@@ -14,7 +14,7 @@ import { type Bench, inTurns, type Scenario } from "../bench.ts";
 import { SECRET } from "../core.ts";
 import { median, ownFigure, percentile } from "../figures.ts";
 import type { Database } from "../postgres.ts";
-import { POST_REPLY, signIn, timeMs } from "../requests.ts";
+import { asAssistant, POST_REPLY, signIn, timeMs } from "../requests.ts";
 
 const UPLOADS = 20;
 const UPLOAD_BYTES = 24_000_000;
@@ -58,15 +58,15 @@ async function measure({ scaled }: Bench, database: Database, store: Store, tear
   const env = { DATABASE_URL: database.url, THREADCAST_JWT_SECRET: SECRET, PORT: "0", ...telegram.env, ...s3?.env };
   const { url, child } = teardown.own(await spawnReplica(env));
   telegram.pointAt(url);
-  const assistant = await signIn(url, "assistant", "assistant");
+  const assistant = await asAssistant(url);
   const readers = await Promise.all(
-    Array.from({ length: READERS }, (_, number) => linkedThread(url, telegram, number)),
+    Array.from({ length: scaled(READERS) }, (_, number) => linkedThread(url, telegram, number)),
   );
   let texts = 0;
   async function sendTextsUntil(end: Promise<unknown>): Promise<number[]> {
     const timesMs: number[] = [];
     do {
-      const [threadId, text] = [readers[texts % READERS], `Text ${++texts}.`];
+      const [threadId, text] = [readers[texts % readers.length], `Text ${++texts}.`];
       const arrival = telegram.chats.next(({ plain }) => plain.endsWith(text));
       timesMs.push(
         await timeMs(() => Promise.all([assistant.request(POST_REPLY, { input: { threadId, text } }), arrival])),
@@ -78,8 +78,8 @@ async function measure({ scaled }: Bench, database: Database, store: Store, tear
   const uploader = await signIn(url, "uploader");
   const { thread } = await uploader.request(op.CREATE_THREAD, { input: { title: "Files" } });
   const bytes = noise(scaled(UPLOAD_BYTES));
-  await sendTextsUntil(sleep(QUIET_MS));
-  const quiet = await sendTextsUntil(sleep(QUIET_MS));
+  await sendTextsUntil(sleep(scaled(QUIET_MS)));
+  const quiet = await sendTextsUntil(sleep(scaled(QUIET_MS)));
   const beforeMb = memoryMb(child.pid, "VmRSS");
   const uploading = timeMs(() =>
     Promise.all(Array.from({ length: UPLOADS }, () => upload(url, uploader, thread.id, bytes))),
@@ -95,11 +95,12 @@ async function measure({ scaled }: Bench, database: Database, store: Store, tear
 }
 
 async function linkedThread(url: string, telegram: SandboxProvider, number: number): Promise<string> {
-  const [person, from] = [await signIn(url, `reader-${number}`), telegram.addressOf(number + 1)];
+  const ownerId = `reader-${number}`;
+  const [person, from] = [await signIn(url, ownerId), telegram.addressOf(number + 1)];
   const { step } = await person.request(op.CONNECT, { input: { channel: "telegram" } });
   await telegram.write({ from, text: step.message });
   await telegram.chats.next(({ chat }) => chat === from);
-  const { thread } = await person.request(op.CREATE_THREAD, { input: { title: "Texts" } });
+  const { thread } = await (await asAssistant(url)).request(op.CREATE_THREAD, { input: { title: "Texts", ownerId } });
   await person.request(op.TOGGLE, { input: { threadId: thread.id, channel: "telegram", on: true } });
   return thread.id;
 }
