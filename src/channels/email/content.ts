@@ -22,7 +22,7 @@ import {
   SERVER_TAG,
   SUBJECT_PREFIXES,
 } from "./text/phrases.ts";
-import { bareTextOf, withoutAdditions, withoutSignature } from "./text/signature.ts";
+import { bareTextOf, guessedLinesOf, withoutAdditions, withoutSignature } from "./text/signature.ts";
 import { isReservation, plainLine, wordsOf } from "./text/words.ts";
 
 const SUBJECT_CHARACTERS_MAX = 1000;
@@ -45,6 +45,7 @@ export type Content = Pick<
   | "history"
   | "echoedTitle"
   | "signature"
+  | "guessedLines"
   | "attachments"
   | "excerpts"
   | "buttonId"
@@ -70,13 +71,15 @@ export async function readContent(mail: Mail, head: Email, assistant: Mailbox): 
   const words = withoutAdditions(passages.own, sender);
   const isForward = context.kind === "forward" || excerpts.some(({ kind }) => kind === "forward");
   if (!isForward && isReaction(parts, words, page.pictures, sender.name)) return "reaction";
+  const guessedLines = [passages.own, passages.history ?? []].flatMap((lines) => guessedLinesOf(lines, sender));
+  const guesses = guessedLines.length > 0 && { guessedLines };
   const press = isForward ? undefined : pressIn(subject);
   if (press) {
     const editablePress = {
       label: press.label,
       words: [...words, ...excerpts.map(({ text }) => text)].join("\n").trim(),
     };
-    return [{ text: "", attachments, buttonId: press.buttonId, editablePress }];
+    return [{ text: "", attachments, buttonId: press.buttonId, editablePress, ...guesses }];
   }
   const command = isForward ? undefined : commandOf(subject, passages.own);
   if (command) {
@@ -98,7 +101,15 @@ export async function readContent(mail: Mail, head: Email, assistant: Mailbox): 
   const cannotAnswer =
     parts.some(isReactionPart) ||
     mayBeAbsenceNotice(subject, ancestorsOf(head).length > 0, passages.history !== undefined);
-  return [{ ...texts, attachments, ...(excerpts.length > 0 && { excerpts }), ...(cannotAnswer && { cannotAnswer }) }];
+  return [
+    {
+      ...texts,
+      ...guesses,
+      attachments,
+      ...(excerpts.length > 0 && { excerpts }),
+      ...(cannotAnswer && { cannotAnswer }),
+    },
+  ];
 }
 
 function textsOf(

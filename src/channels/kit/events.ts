@@ -33,6 +33,8 @@ export interface MessageEvent {
   readonly echoedTitle?: string;
   /** With a link code: the lines around it, which the person's program or firm adds to all that they write. */
   readonly signature?: readonly string[];
+  /** Lines that were taken for part of a signature by their place alone, as a firm's name under the sender's is. */
+  readonly guessedLines?: readonly string[];
   readonly attachments: readonly Attachment[];
   /** Provider ids of the messages that this one may be answering, the likeliest first. */
   readonly quoted: readonly string[];

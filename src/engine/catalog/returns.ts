@@ -37,6 +37,7 @@ const message = z.object({
   history: text.optional(),
   echoedTitle: text.optional(),
   signature: texts.optional(),
+  guessedLines: texts.optional(),
   attachments: z.array(attachment),
   quoted: texts,
   quotesRoot: flag,

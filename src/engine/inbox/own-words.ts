@@ -7,8 +7,11 @@ import type { Tx } from "../core.ts";
 import type { InboundMessage } from "./inbound-message.ts";
 import type { Link } from "./links.ts";
 
-// A channel tells a person's words from the rest by the message alone. Two stored facts improve on that: the signature
-// that the person had when they linked, and the text of the message that they quote.
+// A channel tells a person's words from the rest by the message alone. Stored facts improve on that: the signature that
+// the person had when they linked, the text of the message that they quote, and what they are being asked.
+
+/** Shorter words, such as "of" and "de", stand in names and in questions alike. */
+const TELLING_WORD_CHARACTERS = 3;
 
 interface Asked {
   readonly post: Post;
@@ -36,24 +39,48 @@ export async function withOwnWords(tx: Tx, message: InboundMessage, link: Link):
     lines.filter((line) => link.signatureDigests.length === 0 || !link.signatureDigests.includes(digestOfLine(line)));
   const changed = (change: Partial<MessageEvent>): InboundMessage => ({ ...message, event: { ...event, ...change } });
 
+  const doubted = await doubtedLines(tx, unsigned([...(event.guessedLines ?? [])]), link);
   if (event.editablePress) {
-    const words = unsigned(event.editablePress.words.split("\n")).join("\n").trim();
+    const words = [...unsigned(event.editablePress.words.split("\n")), ...doubted].join("\n").trim();
     return changed({ editablePress: { ...event.editablePress, words } });
   }
   const asked = await quotedQuestion(tx, message);
   const inHistory = asked && event.history ? message.channel.transport?.wordsAddedTo?.(event.history, asked.post) : [];
-  const added = unsigned(inHistory ?? []).join("\n");
+  const added = [...doubted.filter((line) => !event.text.includes(line.trim())), ...unsigned(inHistory ?? [])].join(
+    "\n",
+  );
   const subject = asked && isRetitled(event, asked) ? event.echoedTitle : undefined;
   // A quotation of something other than the question may be what the person's words are about.
   const cannotAnswer =
     event.cannotAnswer || subject !== undefined || (inHistory === null && Boolean(event.excerpts?.length));
-  if (subject || added) {
+  if (subject || added || doubted.length > 0) {
     const text = truncate([subject, event.text, added].filter(Boolean).join("\n\n"), LIMITS.textCharacters);
     return changed({ text, bareText: undefined, cannotAnswer });
   }
   const [first = "", ...rest] = (event.bareText ?? event.text).split("\n");
   const bareText = link.signatureDigests.length > 0 ? [first, ...unsigned(rest)].join("\n").trim() : event.bareText;
   return changed({ bareText, cannotAnswer });
+}
+
+/**
+ * The guessed lines that may be the person's own after all. Beside a known signature that is any other line. Without
+ * one, it is a line that shares a word with an open question, as "Blue Plan" does with "Shall I book the plan?".
+ */
+async function doubtedLines(tx: Tx, lines: string[], link: Link): Promise<string[]> {
+  if (lines.length === 0) return [];
+  const questions = await tx.db
+    .selectFrom("question")
+    .innerJoin("message", "message.id", "question.messageId")
+    .select(["message.text", "question.detail", "question.choices"])
+    .where("question.ownerId", "=", link.ownerId)
+    .where("question.state", "=", "OPEN")
+    .execute();
+  if (questions.length > 0 && link.signatureDigests.length > 0) return lines;
+  const texts = questions.flatMap(({ text, detail, choices }) => [text, detail, ...choices.map(({ label }) => label)]);
+  const asked = new Set(wordsOf(texts.join(" ")));
+  return lines.filter((line) =>
+    wordsOf(line).some((word) => word.length >= TELLING_WORD_CHARACTERS && asked.has(word)),
+  );
 }
 
 /** Only a message that repeats what it answers needs this read. */
@@ -80,7 +107,6 @@ function isRetitled({ echoedTitle = "" }: MessageEvent, { post, title }: Asked):
   const titles = [title, post.question?.title ?? title].map(comparable);
   if (titles.includes(echoed)) return false;
   const isChoice = post.buttons?.some(({ label }) => comparable(label) === echoed) ?? false;
-  const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}]+|\p{Extended_Pictographic}/gu) ?? [];
   const known = titles.flatMap(wordsOf);
   return isChoice || wordsOf(echoed).some((word) => !known.includes(word));
 }
@@ -89,6 +115,10 @@ function isRetitled({ echoedTitle = "" }: MessageEvent, { post, title }: Asked):
 export function freeAnswerOf({ text, bareText = text }: MessageEvent): string {
   const goesOn = text.startsWith(bareText) && /^\n[^\S\n]*\S/.test(text.slice(bareText.length));
   return goesOn || /[:：]$/.test(bareText) ? text : bareText;
+}
+
+function wordsOf(text: string): string[] {
+  return comparable(text).match(/[\p{L}\p{N}]+|\p{Extended_Pictographic}/gu) ?? [];
 }
 
 function digestOfLine(line: string): string {

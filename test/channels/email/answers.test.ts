@@ -134,6 +134,37 @@ test.each(["reply", "press"])("a motto that came with the link code is a signatu
   expect(await mail.state()).toBe("ANSWERED yes");
 });
 
+test("a name inside a signature is the person's own words if the question has it, or their known signature lacks it", async () => {
+  const mail = await asked({ text: "Shall I book the blue plan or the red one?" });
+  const signed = (line: string) => `Ana Berg\n${line}\n+44 20 7946 0000`;
+  const expectKept = async (words: string) =>
+    expect([await mail.state(), (await mail.written()).at(-1)]).toEqual(["OPEN", expect.stringContaining(words)]);
+  for (const [words, send] of [
+    ["Blue Plan", () => mail.reply(`Yes\n\n${signed("Blue Plan")}\n\n${mail.quoted}`)],
+    ["Red One", () => mail.reply(`Yes\n\n-- \n${signed("Red One")}`)],
+    ["Green Plan", () => mail.reply(`Yes\n\n${mail.quoted}\n\n${signed("Green Plan")}`)],
+    ["Ana | Red", () => mail.reply("Yes\n\nAna | Red")],
+    ["Gold Plan", () => mail.reply("Yes\n\nThanks\nGold Plan", { From: mail.chat.person.address("email") })],
+    ["Blue", () => mail.press("Yes", signed("Blue"))],
+  ]) {
+    await send();
+    await expectKept(words);
+  }
+
+  const Subject = await mail.chat.person.code("email");
+  await mail.send(mailOf(`${Subject}\n\n${signed("Blue Harbour")}`, { From: mail.From, Subject }));
+  await mail.reply(`Yes\n\n${signed("Window Seat")}`);
+  await expectKept("Window Seat");
+  await mail.reply(`Yes\n\n${signed("Blue Harbour")}`);
+  expect(await mail.state()).toBe("ANSWERED yes");
+});
+
+test("a firm's name that has nothing to do with the question belongs to the signature", async () => {
+  const mail = await asked();
+  await mail.reply("Yes\n\nAna Berg\nAcme Widgets\n+44 20 7946 0000");
+  expect(await mail.state()).toBe("ANSWERED yes");
+});
+
 test("a free question is answered by neither a reaction nor an absence notice, but by words less their signature", async () => {
   const mail = await asked({ choices: [], freeText: true });
   const reaction = ["\n👍\n\nAna Berg reacted via Gmail", "Content-Type: text/vnd.google.email-reaction+json\n\n{}"];

@@ -55,26 +55,44 @@ const ICONS = /[☎☏📞📱✉📧🌐📍🏢]\ufe0f?/gu;
 
 export function kindOfLine(line: string, sender: Mailbox): LineKind {
   if (line.length > LINE_CHARACTERS_MAX) return "words";
-  const text = plainLine(line.normalize("NFKC")).replace(MARKUP, " ").replace(ICONS, " ").replaceAll("*", "").trim();
+  const text = textOf(line);
   if (text === "--") return "mark";
   if (ORNAMENT.test(text)) return "blank";
   if (isDeviceLine(text)) return "device";
-  const clauses = text
-    .replace(PRONOUNS, "")
-    .replace(/^[\p{Pd}~/]{1,2} ?/u, "")
-    .split(/ \p{Pd} /u);
-  const kinds = clauses.map((clause) => kindOfClause(clause, sender));
+  const kinds = clausesOf(text).map((clause) => kindOfClause(clause, sender));
   // A dash may set off an afterthought, so what follows one must be known by itself.
   return kinds.slice(1).includes("proper") ? "words" : strongest(kinds);
 }
 
-function kindOfClause(clause: string, sender: Mailbox): LineKind {
+/** Whether a line of a signature has words that only their capitals and their place make a name. */
+export function hasUnknownName(line: string, sender: Mailbox): boolean {
+  const text = textOf(line);
+  const pieces = isDeviceLine(text) ? [] : clausesOf(text).flatMap(piecesOf);
+  return pieces.some((piece) => kindOfPiece(piece, sender) === "proper");
+}
+
+function textOf(line: string): string {
+  return plainLine(line.normalize("NFKC")).replace(MARKUP, " ").replace(ICONS, " ").replaceAll("*", "").trim();
+}
+
+function clausesOf(text: string): string[] {
+  return text
+    .replace(PRONOUNS, "")
+    .replace(/^[\p{Pd}~/]{1,2} ?/u, "")
+    .split(/ \p{Pd} /u);
+}
+
+function piecesOf(clause: string): string[] {
   // In "12, rue de la Paix" and "Via Roma, 12" the number belongs to the street.
-  const pieces = clause
+  return clause
     .replace(/^(\d{1,4}),|, (\d{1,3})(?=,|$)/, " $1$2 ")
     .split(/[|•·∙│,;、]| \/ /)
-    .filter((piece) => piece.trim());
-  const kinds = pieces.map((piece) => kindOfPiece(piece.trim(), sender));
+    .map((piece) => piece.trim())
+    .filter(Boolean);
+}
+
+function kindOfClause(clause: string, sender: Mailbox): LineKind {
+  const kinds = piecesOf(clause).map((piece) => kindOfPiece(piece, sender));
   // "Thanks, Ben" and "Ana, Tuesday" are no signature, but "Ana | Northwind" is one.
   const isVouchedFor = /[|•·∙│]/.test(clause) || kinds.some((kind) => /title|firm|address/.test(kind));
   if (kinds.includes("proper") && !isVouchedFor) return kinds.every((kind) => kind === "proper") ? "proper" : "words";

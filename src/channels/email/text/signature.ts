@@ -1,6 +1,6 @@
 import type { Mailbox } from "../settings.ts";
 import { withoutNotices } from "./notices.ts";
-import { kindOfLine, type LineKind } from "./signature-lines.ts";
+import { hasUnknownName, kindOfLine, type LineKind } from "./signature-lines.ts";
 
 // A person can type into a signature as well as above it. So a signature is known line by line, and one line that is
 // not known makes all of it the person's words.
@@ -18,6 +18,12 @@ interface Line {
 export function withoutAdditions(lines: readonly string[], sender: Mailbox): string[] {
   const own = withoutNotices(lines);
   return own.slice(0, signatureStart(own, sender, 0));
+}
+
+/** The lines that `withoutAdditions` takes for part of a signature, though the person could have typed them there. */
+export function guessedLinesOf(lines: readonly string[], sender: Mailbox): string[] {
+  const own = withoutNotices(lines);
+  return own.slice(signatureStart(own, sender, 0)).filter((line) => hasUnknownName(line, sender));
 }
 
 /** As `withoutAdditions`, but the first line stays: "Thanks" or a name can be all that a person has to say. */
