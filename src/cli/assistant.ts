@@ -69,6 +69,8 @@ async function ownReplica(environment: Environment, reader: SettingsReader, tear
   );
   const tokens = new OwnTokens(url, secret, teardown);
   console.log(`Your portal, signed in as "${OWNER}". Link your phone under Settings.`);
-  console.log(`${await tokens.link("/", OWNER, "person")}\n`);
+  // Whoever can read a stored log must not be able to sign in with what it holds.
+  const link = process.stdout.isTTY ? await tokens.link("/", OWNER, "person") : "`threadcast open` prints its link.";
+  console.log(`${link}\n`);
   return tokens.client("assistant", "assistant");
 }
