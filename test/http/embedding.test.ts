@@ -204,14 +204,23 @@ test("without a public URL, a webhook has the address that was called, and the m
   expect(metrics).not.toContain("nodejs_gc");
 });
 
-test("loading the package leaves the host its own `fetch` dispatcher, and no `__dirname`", () => {
+test("loading the package replaces no global, extends no built-in, and leaves the host its own `fetch` dispatcher", () => {
   const host = `
+    const builtIns = [Object, Array, String, Promise, Symbol, Error, Date, Function].flatMap((each) => [each, each.prototype]);
+    const globals = Object.getOwnPropertyNames(globalThis).map((name) => [name, globalThis[name]]);
+    const members = () => builtIns.flatMap((each) => Reflect.ownKeys(each)).length;
+    const before = members();
     await import("threadcast/channel");
     await import("threadcast");
     const { Agent } = await import("undici");
-    console.log(globalThis[Symbol.for("undici.globalDispatcher.1")] instanceof Agent, typeof __dirname);`;
+    console.log(JSON.stringify({
+      replaced: globals.filter(([name, value]) => !Object.is(globalThis[name], value)).map(([name]) => name),
+      added: members() - before,
+      hasOurDispatcher: globalThis[Symbol.for("undici.globalDispatcher.1")] instanceof Agent,
+      hasDirname: "__dirname" in globalThis,
+    }));`;
   const printed = execFileSync(process.execPath, ["--input-type=module", "-e", host], { encoding: "utf8" });
-  expect(printed).toMatch(/false.* undefined/);
+  expect(JSON.parse(printed)).toEqual({ replaced: [], added: 0, hasOurDispatcher: false, hasDirname: false });
 });
 
 test.for([
