@@ -2,6 +2,7 @@ import { PersonThreads } from "../agents/mcp/person-threads.ts";
 import type { Question } from "../client/index.ts";
 import type { Environment } from "../server/settings/reader.ts";
 import { SECOND_MS } from "../util/time.ts";
+import { chose } from "../vocabulary/choices.ts";
 import { SHELL_TOPIC } from "../vocabulary/shell.ts";
 import { personClient } from "./person-client.ts";
 
@@ -69,7 +70,6 @@ function print(question: Question, { json }: AskOptions): void {
 /** A question without choices has no wrong answer. */
 function exitCodeOf({ answer, explicit, choices: [first] }: Question): number {
   if (!answer) return EXIT.noAnswer;
-  // A comment on an approval may be a condition, which a script cannot heed.
-  if (explicit && answer.text) return EXIT.otherAnswer;
-  return !first || answer.choiceId === first.id ? EXIT.firstChoice : EXIT.otherAnswer;
+  const isFirst = !first || (explicit ? chose({ answer }, first.id) : answer.choiceId === first.id);
+  return isFirst ? EXIT.firstChoice : EXIT.otherAnswer;
 }

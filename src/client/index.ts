@@ -24,6 +24,7 @@ import type { Turn, TurnHandler } from "./turns/answer.ts";
 import { onTurn, type TurnListener, type TurnOptions } from "./turns/listen.ts";
 import { type RunTurnOptions, runTurn } from "./turns/run.ts";
 
+export { chose } from "../vocabulary/choices.ts";
 export type { EventType, ThreadcastEvent } from "../vocabulary/events.ts";
 export { conversationOf } from "./conversation.ts";
 export { type ErrorCode, type ErrorReason, ThreadcastError } from "./error.ts";

@@ -19,6 +19,15 @@ const LIST_ITEM = /^[#([【]?(\d+|[a-j](?!\p{L}))(\u20E3? ?[-.:,)\]】、。،]{
 /** Several times the longest label. The patterns above are not meant for long texts. */
 const TYPED_LENGTH_MAX = 400;
 
+interface Answered {
+  readonly answer?: { readonly choiceId?: string | null; readonly text?: string | null } | null;
+}
+
+/** Whether the person gave this choice and said nothing else. A comment may be a condition, such as "only on staging". */
+export function chose({ answer }: Answered, choiceId: string): boolean {
+  return answer?.choiceId === choiceId && !answer.text;
+}
+
 /** A label without case, spacing and a final full stop or "!". A question's labels must differ in this form. */
 export function comparable(text: string): string {
   return (

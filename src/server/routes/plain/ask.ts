@@ -7,6 +7,7 @@ import { requireScope } from "../../../engine/access/caller.ts";
 import { badInput, notFound } from "../../../engine/api-errors.ts";
 import { durationMsIn } from "../../../util/duration.ts";
 import { SECOND_MS } from "../../../util/time.ts";
+import { chose } from "../../../vocabulary/choices.ts";
 import { isCarried, PORTAL_ONLY } from "../../../vocabulary/outcomes.ts";
 import { type Answer, json } from "../../http/answers.ts";
 import type { Serve } from "../../http/route.ts";
@@ -96,8 +97,7 @@ async function readQuestion(sender: Sender, id: string, waitSeconds = 0): Promis
 }
 
 function answerAbout({ id, state, answer, message }: Question, expect: string | undefined): Answer {
-  // A comment may be a condition, which a script cannot heed.
-  const isAsExpected = expect === undefined || (answer?.choiceId === expect && !answer.text);
+  const isAsExpected = expect === undefined || chose({ answer }, expect);
   const warning = state === "OPEN" && !isCarried(message.outcomes) ? PORTAL_ONLY : undefined;
   return json(isAsExpected ? 200 : 412, { id, state, answer, warning });
 }
