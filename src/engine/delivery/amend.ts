@@ -5,9 +5,10 @@ import type { Tx } from "../core.ts";
 import type { AmendmentFacts } from "../push/facts.ts";
 import { amendmentFacts, loadCopy } from "./copies.ts";
 import { deliverAgain } from "./enqueue.ts";
-import { type Delivery, IS_WAITING, isWaiting, loadDelivery } from "./load-deliveries.ts";
+import { type Delivery, loadDelivery } from "./load-deliveries.ts";
 import { deleteUnsentParts, eraseParts } from "./outbound.ts";
 import { redecideWaiting } from "./redecide.ts";
+import { IS_WAITING, isWaiting } from "./waiting.ts";
 
 /**
  * Carries an edit or a retraction of a reply to the reply's copies. A copy that still waits is decided and rendered

@@ -3,9 +3,11 @@ import { LIMITS } from "../../vocabulary/limits.ts";
 import type { Reader, Tx } from "../core.ts";
 import { digestAmong } from "../push/decide.ts";
 import { deliverAgain } from "./enqueue.ts";
-import { type Delivery, IS_WAITING, loadDelivery, loadWaiting, lockLane } from "./load-deliveries.ts";
+import { type Delivery, loadDelivery, loadWaiting } from "./load-deliveries.ts";
+import { lockLane } from "./lock.ts";
 import { deleteUnsentParts } from "./outbound.ts";
 import { redecideWaiting } from "./redecide.ts";
+import { IS_WAITING } from "./waiting.ts";
 
 // A digest is the last delivery of a run of pushes that are due together. The earlier deliveries point to the digest
 // and wait, and the decision ends them as IN_DIGEST once the digest is sent.

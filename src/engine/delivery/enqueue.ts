@@ -13,9 +13,10 @@ import { previewReply } from "../push/preview.ts";
 import { isOwedDelivery } from "../push/push-set.ts";
 import { mapBatched } from "../transactions/shared-transaction.ts";
 import { announceChange, eventsOf, statusOf } from "./changes.ts";
-import { type DeliveryFacts, factsOf, factsOfReply, IS_WAITING, type QuestionColumns } from "./load-deliveries.ts";
+import { type DeliveryFacts, factsOf, factsOfReply, type QuestionColumns } from "./load-deliveries.ts";
 import { loadState, type ThreadChannelState, type ThreadChannelView } from "./load-state.ts";
 import { askToReopen } from "./outbound.ts";
+import { IS_WAITING } from "./waiting.ts";
 
 /** Opens a key that the server has made from a digest of the reply. */
 export const KEY_FROM_WORDS = "threadcast-digest:";

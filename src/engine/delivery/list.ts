@@ -5,7 +5,7 @@ import { DeliveryState } from "../../db/generated/kysely.ts";
 import { DAY_MS } from "../../util/time.ts";
 import type { Access } from "../access/access.ts";
 import { type DeliveryFilter, matching, narrowedTo } from "../events/filter.ts";
-import { isWaitingAs } from "./load-deliveries.ts";
+import { isWaitingAs } from "./waiting.ts";
 
 export interface ListFilter extends DeliveryFilter {
   readonly retryable?: boolean | null;

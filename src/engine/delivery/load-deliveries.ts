@@ -1,14 +1,12 @@
 import assert from "node:assert";
 import { type RawBuilder, sql } from "kysely";
 import type { Db, Row } from "../../db/database.ts";
-import type { DeliveryState } from "../../db/generated/kysely.ts";
 import type { Follows } from "../../db/json-columns.ts";
 import { jsonb } from "../../db/sql.ts";
 import { groupBy } from "../../util/collections.ts";
 import type { Reader, Tx } from "../core.ts";
 import { fallbackAmong } from "../push/decide.ts";
 import { type Facts, type ReplyFacts, replyCompletedAt } from "../push/facts.ts";
-import { lockPerson } from "../transactions/locks.ts";
 import { amendmentFacts, loadCopy, type ReplyCopy } from "./copies.ts";
 import { dueLanesOf, standaloneOf } from "./due.ts";
 import {
@@ -21,6 +19,7 @@ import {
 } from "./load-state.ts";
 import { partKeyOf } from "./outbound.ts";
 import { isInterrupted, whatItFollows } from "./previous-reply.ts";
+import { IS_WAITING, isWaitingAs } from "./waiting.ts";
 
 /** How many of a lane's deliveries the sender reads at once, and how long the text of any but the first may be. */
 const READ_AHEAD_DELIVERIES = 20;
@@ -28,19 +27,6 @@ const READ_AHEAD_TEXT_LENGTH = 4000;
 
 /** A standalone message that has failed this often no longer goes before its chat's replies. */
 const FAILURES_AHEAD_MAX = 3;
-
-const WAITING_STATES: readonly DeliveryState[] = ["PENDING", "HELD"];
-
-/** True of a row of `delivery` that is not settled yet, where the query calls that table `alias`. */
-export function isWaitingAs(alias: string): RawBuilder<boolean> {
-  return sql`${sql.id(alias, "state")} in (${sql.join(WAITING_STATES.map((state) => sql.lit(state)))})`;
-}
-
-export const IS_WAITING = isWaitingAs("delivery");
-
-export function isWaiting(state: DeliveryState): boolean {
-  return WAITING_STATES.includes(state);
-}
 
 /** One reply on one channel, ready to be decided. */
 export interface DeliveryFacts extends ThreadChannelState, Pick<Facts, "reply"> {
@@ -200,25 +186,6 @@ export async function loadDelivery(reader: Reader, id: string): Promise<Delivery
   const lanes = sql`(select lane_id from delivery where id = ${id}) wanted`;
   const found = await load(reader, reader.db, lanes, sql`select * from delivery where id = ${id}`);
   return (await withFallbacks(reader, found))[0];
-}
-
-/** Takes the owner's lock and the lane's row lock, and reads the delivery under them. */
-export async function lockDelivery(tx: Tx, id: string): Promise<Delivery | undefined> {
-  const found = await tx.db
-    .selectFrom("delivery")
-    .select(["ownerId", "laneId"])
-    .where("id", "=", id)
-    .executeTakeFirst();
-  if (!found) return undefined;
-  await lockPerson(tx, found.ownerId);
-  await lockLane(tx, found.laneId);
-  return loadDelivery(tx, id);
-}
-
-/** Whoever writes a delivery or one of its parts holds this lock. Returns the lane's revision, if the lane exists. */
-export async function lockLane(tx: Tx, id: string): Promise<number | undefined> {
-  return (await tx.db.selectFrom("lane").select("revision").where("id", "=", id).forNoKeyUpdate().executeTakeFirst())
-    ?.revision;
 }
 
 /** `lanes` is a relation `wanted` with a `lane_id`, and `ofLane` selects the deliveries of the `lane` row. */

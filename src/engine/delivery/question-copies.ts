@@ -4,7 +4,7 @@ import type { Destination } from "../../channels/kit/channel.ts";
 import type { Row } from "../../db/database.ts";
 import type { Closing, Post } from "../../db/json-columns.ts";
 import type { Tx } from "../core.ts";
-import { lockLane } from "./load-deliveries.ts";
+import { lockLane } from "./lock.ts";
 import { MAY_HAVE_ARRIVED, queueStandalone } from "./outbound.ts";
 import { recordReceipt } from "./receipts.ts";
 

@@ -11,13 +11,15 @@ import { isTransient, reasonOf, recordChatFailure } from "./backoff.ts";
 import { changeDelivery } from "./changes.ts";
 import { unfoldDigest } from "./digest.ts";
 import { deliverAgain } from "./enqueue.ts";
-import { type Delivery, IS_WAITING, isWaiting, loadDelivery, lockDelivery, lockLane } from "./load-deliveries.ts";
+import { type Delivery, loadDelivery } from "./load-deliveries.ts";
+import { lockDelivery, lockLane } from "./lock.ts";
 import { loadParts, storeParts } from "./outbound.ts";
 import { outboundOfReceipt, recordProgress } from "./progress.ts";
 import { redecideWaiting } from "./redecide.ts";
 import { recordSuccess } from "./sender/attempts.ts";
-import { failDelivery, settleStandalone } from "./sender/failures.ts";
+import { failDelivery, settleStandalone } from "./sender/endings.ts";
 import { replacementFor } from "./sender/files.ts";
+import { IS_WAITING, isWaiting } from "./waiting.ts";
 
 /** A provider that keeps accepting a reply and then dropping the reply is given up on. */
 const RESENDS_MAX = 10;

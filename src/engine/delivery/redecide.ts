@@ -11,8 +11,9 @@ import { mapBatched } from "../transactions/shared-transaction.ts";
 import { transact } from "../transactions/transaction.ts";
 import { announceChange, eventsOf, statusOf } from "./changes.ts";
 import { deliverFallback } from "./enqueue.ts";
-import { type Delivery, IS_WAITING, type LaneSlice, loadWaiting } from "./load-deliveries.ts";
+import { type Delivery, type LaneSlice, loadWaiting } from "./load-deliveries.ts";
 import { askToReopen, deleteUnsentParts } from "./outbound.ts";
+import { IS_WAITING } from "./waiting.ts";
 
 /** A backlog is decided in pages, so that it neither fills the memory nor keeps the event loop from other people. */
 const DELIVERIES_PER_PAGE = 500;

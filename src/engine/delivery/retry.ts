@@ -7,7 +7,7 @@ import type { Core, Tx } from "../core.ts";
 import { transact } from "../transactions/transaction.ts";
 import { deliverAgain } from "./enqueue.ts";
 import { deliveriesMatching, HAS_ENDED_UNSENT, IS_RETRYABLE, type ListFilter } from "./list.ts";
-import { lockDelivery } from "./load-deliveries.ts";
+import { lockDelivery } from "./lock.ts";
 
 const RETRIES_PER_CALL = 200;
 const CANDIDATES_MAX = 10_000;

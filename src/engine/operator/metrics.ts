@@ -4,8 +4,8 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom
 import { type Db, withIndexScans } from "../../db/database.ts";
 import { SECOND_MS } from "../../util/time.ts";
 import type { Core } from "../core.ts";
-import { IS_WAITING } from "../delivery/load-deliveries.ts";
 import type { SendObserver } from "../delivery/sender/context.ts";
+import { IS_WAITING } from "../delivery/waiting.ts";
 import { type Cursor, epochAt, findPosition } from "../events/cursor.ts";
 import { currentBounds } from "../events/log.ts";
 import { observeFallbacks } from "../transactions/shared-transaction.ts";

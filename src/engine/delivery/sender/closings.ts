@@ -7,7 +7,7 @@ import { renderClosed } from "../render/question.ts";
 import { type Call, lookUp } from "./call.ts";
 import type { ChatClaim } from "./chat-claim.ts";
 import type { SenderContext } from "./context.ts";
-import { settleStandalone } from "./failures.ts";
+import { settleStandalone } from "./endings.ts";
 import type { Plan, Standalone } from "./plan.ts";
 
 const DONE = { kind: "done" } as const;

@@ -12,10 +12,10 @@ import type { Channel } from "../../catalog/snapshot.ts";
 import type { Core } from "../../core.ts";
 import { previewReply } from "../../push/preview.ts";
 import { currentText } from "../current-text.ts";
-import { IS_WAITING } from "../load-deliveries.ts";
 import { loadState } from "../load-state.ts";
 import { whatItFollows } from "../previous-reply.ts";
 import { replyFor } from "../render/reply.ts";
+import { IS_WAITING } from "../waiting.ts";
 import type { Call } from "./call.ts";
 import type { Plan, Standalone } from "./plan.ts";
 

@@ -1,12 +1,9 @@
 import { sql } from "kysely";
 import type { SendError, Unknown } from "../../../channels/kit/channel.ts";
-import type { Row } from "../../../db/database.ts";
 import type { Operation } from "../../../db/json-columns.ts";
-import { fromNow, jsonb, NOW } from "../../../db/sql.ts";
+import { fromNow, NOW } from "../../../db/sql.ts";
 import { SECOND_MS } from "../../../util/time.ts";
-import type { ReasonCode } from "../../../vocabulary/enums.ts";
 import type { Tx } from "../../core.ts";
-import { fallbackAfter } from "../../push/decide.ts";
 import { lockPerson } from "../../transactions/locks.ts";
 import { forgetIfAmended } from "../amend.ts";
 import {
@@ -19,15 +16,24 @@ import {
   UNKNOWN_PAUSE_MS,
 } from "../backoff.ts";
 import { changeDelivery } from "../changes.ts";
-import { deliverFallback } from "../enqueue.ts";
-import { type Delivery, loadDelivery, lockDelivery } from "../load-deliveries.ts";
+import type { Delivery } from "../load-deliveries.ts";
 import { deleteUnsentParts, replacePart } from "../outbound.ts";
 import { redecideWaiting } from "../redecide.ts";
 import { blame } from "./blame.ts";
 import type { ChatClaim } from "./chat-claim.ts";
 import type { SenderContext } from "./context.ts";
+import {
+  type AttemptRef,
+  endAttempt,
+  failDelivery,
+  type OutboundRow,
+  redecideLane,
+  settleStandalone,
+  updateOutbound,
+} from "./endings.ts";
 import { replacementFor } from "./files.ts";
 import { isSafeToRepeat } from "./idempotency.ts";
+import { recordRenderCrash } from "./render-failures.ts";
 
 // What happens after an attempt that the provider did not accept, for every kind of message.
 
@@ -35,7 +41,6 @@ import { isSafeToRepeat } from "./idempotency.ts";
 const AWAIT_NEWS_MS = 10 * SECOND_MS;
 /** About a quarter of an hour of trying. Later than that, a notice would only puzzle. A delivery waits until it expires. */
 const STANDALONE_FAILURES_MAX = 10;
-const RENDER_CRASHES_MAX = 2;
 /** A lane keeps its place in its chat through this many rate limits, so that a reply's parts stay together. */
 const FAILURES_IN_PLACE_MAX = 3;
 const DRAFT_RETRY_MS = 4 * SECOND_MS;
@@ -43,23 +48,10 @@ const TYPING_RETRY_MS = 30 * SECOND_MS;
 
 const ABANDONED: Unknown = { kind: "unknown", detail: "The replica that was sending it stopped" };
 
-type OutboundRow = Row<"outbound">;
-
-interface AttemptRef {
-  readonly key: string;
-  readonly token: string;
-}
-
 interface FailedAttempt extends AttemptRef {
   readonly failure: Failure;
   /** Absent for an abandoned attempt, whose row says what the attempt did. */
   readonly operation?: Operation;
-}
-
-/** A failed attempt under its locks, with its message as it was while in flight. */
-interface Ended {
-  readonly outbound: OutboundRow;
-  readonly delivery: Delivery | undefined;
 }
 
 /** The one retry policy: the state that a message has after a failed attempt. QUEUED means that it is tried again. */
@@ -106,7 +98,7 @@ export function recordFailure(context: SenderContext, claim: ChatClaim, attempt:
     // Refused files fail neither the reply nor the chat. A line that names them takes their place.
     const replacement = replacementFor(outbound.operation, failure);
     if (delivery && replacement.length > 0) {
-      await update(tx, outbound).set({ failures: 0, strikes: 0, overtakenAt: null }).execute();
+      await updateOutbound(tx, outbound).set({ failures: 0, strikes: 0, overtakenAt: null }).execute();
       return replacePart(tx, delivery.id, outbound, replacement);
     }
 
@@ -155,84 +147,6 @@ export function recordUnreachable(
   });
 }
 
-/** Ends a delivery whose rendering threw, so that the next delivery can go. */
-export function recordRenderFailure(
-  context: SenderContext,
-  claim: ChatClaim,
-  attempt: AttemptRef,
-  err: unknown,
-): Promise<void> {
-  return context.transact(claim, async (tx) => {
-    const delivery = (await endAttempt(tx, attempt))?.delivery;
-    if (delivery) await failRendering(tx, delivery, err);
-  });
-}
-
-/**
- * Ends a delivery as FAILED, and gives its reply to the fallback channel if that channel takes the reply. Returns whether
- * the reply fell back. The caller holds the owner's lock and the lane's, and decides the lane again afterwards.
- */
-export async function failDelivery(
-  tx: Tx,
-  id: string,
-  reason: ReasonCode,
-  attempt: { detail: string; failures?: number; attempts?: number },
-): Promise<boolean> {
-  const delivery = await loadDelivery(tx, id);
-  if (!delivery) return false;
-  const reasonParams = fallbackAfter(delivery.facts, reason);
-  await changeDelivery(tx, delivery, {
-    ...attempt,
-    state: "FAILED",
-    reason,
-    reasonParams: reasonParams ? jsonb(reasonParams) : null,
-  });
-  await deleteUnsentParts(tx, [id]);
-  if (reasonParams) await deliverFallback(tx, delivery.facts, id);
-  return reasonParams !== undefined;
-}
-
-/** Ends a message that belongs to no delivery. Its row stays for a while as a record, without its text or its address. */
-export async function settleStandalone(
-  tx: Tx,
-  outbound: OutboundRow,
-  ending: Pick<OutboundRow, "state"> & Partial<Pick<OutboundRow, "detail" | "providerId" | "sentAt">>,
-): Promise<void> {
-  const { key, purpose, ownerId, channelId } = outbound;
-  await tx.db
-    .updateTable("outbound")
-    .set({ detail: null, ...ending, chat: "", destination: null, operation: null, attemptToken: null, dueAt: null })
-    .where("key", "=", key)
-    .execute();
-  if (ending.state === "SENT") return;
-  tx.log.warn(
-    { key, purpose, channel: channelId, state: ending.state, detail: ending.detail },
-    "a message was given up",
-  );
-  if (purpose !== "TEMPLATE" || ending.state !== "FAILED" || !ownerId) return;
-  // The person was not asked after all, so the next reply that meets the closed window asks again.
-  await tx.db
-    .updateTable("personChannel")
-    .set({ reopenAsked: false })
-    .where((where) => where.and({ ownerId, channelId }))
-    .execute();
-}
-
-/** Takes the locks, and puts the message back into the queue. Undefined if the attempt is no longer the message's own. */
-async function endAttempt(tx: Tx, { key, token }: AttemptRef): Promise<Ended | undefined> {
-  const inFlight = tx.db
-    .selectFrom("outbound")
-    .selectAll()
-    .where((where) => where.and({ key, attemptToken: token }));
-  const found = await inFlight.executeTakeFirst();
-  if (found?.ownerId) await lockPerson(tx, found.ownerId);
-  const delivery = found?.deliveryId ? await lockDelivery(tx, found.deliveryId) : undefined;
-  const outbound = await inFlight.forNoKeyUpdate().executeTakeFirst();
-  if (!outbound || (outbound.deliveryId && !delivery)) return undefined;
-  await update(tx, outbound).set({ state: "QUEUED", attemptToken: null }).execute();
-  return { outbound, delivery };
-}
-
 interface Verdict {
   readonly outbound: OutboundRow;
   readonly failure: Failure;
@@ -256,7 +170,7 @@ async function recordForDelivery(
     const canTell = !isIdempotent && (transport?.lookUp !== undefined || transport?.receiptsNameKey);
     const pauseMs = failure === ABANDONED ? 0 : UNKNOWN_PAUSE_MS;
     const repeatAt = fromNow(canTell ? AWAIT_NEWS_MS : pauseMs);
-    await update(tx, outbound)
+    await updateOutbound(tx, outbound)
       .set({ state, repeatAt, unknownAt: outbound.unknownAt ?? outbound.attemptedAt })
       .execute();
     const isRepeated = state === "QUEUED";
@@ -268,7 +182,7 @@ async function recordForDelivery(
     if (isRepeated) return;
     await deleteUnsentParts(tx, [delivery.id]);
   } else if (state === "QUEUED") {
-    await update(tx, outbound)
+    await updateOutbound(tx, outbound)
       .set({ failures: outbound.failures + 1 })
       .execute();
     if (isSuspect || outbound.failures >= FAILURES_IN_PLACE_MAX)
@@ -298,7 +212,7 @@ async function recordForStandalone(tx: Tx, { outbound, failure, isPost, state, b
   const { detail } = failure;
   if (state !== "QUEUED") return settleStandalone(tx, outbound, { state, detail });
   const failures = outbound.failures + 1;
-  await update(tx, outbound)
+  await updateOutbound(tx, outbound)
     .set({ failures, detail, dueAt: backoffEnd ?? fromNow(retryDelayMs(failure, failures)) })
     .$if(isPost && failure.kind === "unknown", (query) =>
       query.set({ unknownAt: outbound.unknownAt ?? outbound.attemptedAt }),
@@ -309,13 +223,13 @@ async function recordForStandalone(tx: Tx, { outbound, failure, isPost, state, b
 /** Typing may have limits and permissions of its own, so its failure neither ends nor delays the draft's text. */
 async function recordForTyping(tx: Tx, { outbound, failure }: Verdict): Promise<void> {
   const repeatAt = fromNow(Math.max(retryDelayMs(failure, 1), TYPING_RETRY_MS));
-  await update(tx, outbound).set({ detail: failure.detail, repeatAt, dueAt: NOW }).execute();
+  await updateOutbound(tx, outbound).set({ detail: failure.detail, repeatAt, dueAt: NOW }).execute();
 }
 
 /** A draft outlives its failures, since its reply goes on and its message has to be removed in the end. */
 async function recordForDraft(tx: Tx, { outbound, failure, isPost, state, backoffEnd }: Verdict): Promise<void> {
   const named = "afterMs" in failure ? failure.afterMs : undefined;
-  await update(tx, outbound)
+  await updateOutbound(tx, outbound)
     .set({
       detail: failure.detail,
       failures: outbound.failures + Number(isPost),
@@ -325,33 +239,4 @@ async function recordForDraft(tx: Tx, { outbound, failure, isPost, state, backof
     .set(state === "UNCONFIRMED" ? { unknownAt: outbound.unknownAt ?? outbound.attemptedAt } : { operation: null })
     .$if(state === "FAILED", (query) => query.set({ draft: sql`draft || '{"isTypingOnly": true}'` }))
     .execute();
-}
-
-async function recordRenderCrash(tx: Tx, outbound: OutboundRow, delivery: Delivery): Promise<void> {
-  const crashes = outbound.crashes + 1;
-  await update(tx, outbound).set({ crashes }).execute();
-  if (crashes >= RENDER_CRASHES_MAX) await failRendering(tx, delivery, new Error("Rendering it stopped its replica"));
-}
-
-async function failRendering(tx: Tx, delivery: Delivery, err: unknown): Promise<void> {
-  const { messageId, channel } = delivery.facts;
-  tx.log.error(
-    { err, deliveryId: delivery.id, messageId, channel: channel.id },
-    "a reply could not be rendered, and has failed",
-  );
-  const failures = delivery.failures + 1;
-  await failDelivery(tx, delivery.id, "RENDER_FAILED", {
-    failures,
-    attempts: failures,
-    detail: "The reply could not be rendered",
-  });
-  await redecideLane(tx, delivery);
-}
-
-function redecideLane(tx: Tx, { facts: { ownerId, threadId, channel } }: Delivery): Promise<void> {
-  return redecideWaiting(tx, { ownerId, threadId, channelId: channel.id });
-}
-
-function update(tx: Tx, { key }: OutboundRow) {
-  return tx.db.updateTable("outbound").where("key", "=", key);
 }

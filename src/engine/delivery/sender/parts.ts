@@ -8,7 +8,8 @@ import { pause } from "../../../util/wakeup.ts";
 import { decide, reasonForSend } from "../../push/decide.ts";
 import { lockPerson } from "../../transactions/locks.ts";
 import { hintsOfChange } from "../changes.ts";
-import { type Delivery, lockLane } from "../load-deliveries.ts";
+import type { Delivery } from "../load-deliveries.ts";
+import { lockLane } from "../lock.ts";
 import { partKey, storeParts } from "../outbound.ts";
 import { renderDelivery, standingOf } from "../render/reply.ts";
 import {
@@ -22,7 +23,7 @@ import {
 import type { Call } from "./call.ts";
 import type { ChatClaim } from "./chat-claim.ts";
 import { ROW_LOCK_RETRY_MS, type SenderContext } from "./context.ts";
-import { recordRenderFailure } from "./failures.ts";
+import { recordRenderFailure } from "./render-failures.ts";
 import type { Attempt, Next } from "./send.ts";
 
 /** The sender's work on one read of a lane. It lasts while the database confirms at each start that the facts still hold. */

@@ -17,7 +17,7 @@ import type { ChatClaim } from "./chat-claim.ts";
 import { planClosing } from "./closings.ts";
 import { ROW_LOCK_RETRY_MS, type SenderContext } from "./context.ts";
 import { planDraft, wakeAfter } from "./drafts.ts";
-import { settleStandalone } from "./failures.ts";
+import { settleStandalone } from "./endings.ts";
 import type { CallPlan, Plan, Standalone } from "./plan.ts";
 import type { Attempt, DueMessage } from "./send.ts";
 
