@@ -1,5 +1,6 @@
 import assert from "node:assert";
 import { join } from "node:path";
+import type { Client } from "../client/index.ts";
 import { withConnection } from "../db/connection.ts";
 import { findPlacement } from "../db/schema/find.ts";
 import { setSearchPath } from "../db/schema/search-path.ts";
@@ -7,10 +8,11 @@ import { answerByScript } from "../demo/assistant.ts";
 import { startAudit } from "../demo/audit.ts";
 import { withFollowUps } from "../demo/follow-ups.ts";
 import { startGatewaySandbox } from "../demo/gateway.ts";
+import { COLLEAGUES, DEMO_PERSON, type DemoPerson, MAIN_PERSON } from "../demo/people.ts";
 import { keepHistory } from "../demo/phone-history.ts";
 import { printPhones } from "../demo/phone-printer.ts";
-import { DEMO_PERSON, servePhones } from "../demo/phones.ts";
-import { hostTickets, reportBuild, setScene, TICKETS } from "../demo/scene.ts";
+import { servePhones } from "../demo/phones.ts";
+import { addColleagues, hostTickets, reportBuild, setScene, TICKETS } from "../demo/scene.ts";
 import { loadModules } from "../server/settings/channels.ts";
 import { KEY_SETTINGS } from "../server/settings/commands.ts";
 import { type Environment, readSettings } from "../server/settings/reader.ts";
@@ -86,18 +88,25 @@ export async function demo(
     : `Start your assistant with these, and write on a sandbox phone in the portal:\n
 export THREADCAST_URL=${url}
 export THREADCAST_TOKEN=${await tokens.token("my-assistant", ["assistant"])}\n`;
+  const portalOf = async ({ id, name }: DemoPerson): Promise<string> =>
+    `${url}/#token=${await tokens.token(id, ["person"], { name })}`;
   console.log(
     [
       `\nthreadcast demo: the providers are sandboxes and the assistant is ${isScripted ? "scripted" : "yours"}. Nothing leaves this machine${simulated.length < channels.length ? REAL_PUSHES : "."}\n`,
-      `Portal    ${await tokens.link("/", DEMO_PERSON, "person")}\n`,
+      `Portal    ${await portalOf(MAIN_PERSON)}\n`,
+      ...(await Promise.all(
+        COLLEAGUES.map(async (each) => `${`As ${each.name}`.padEnd(10)}${await portalOf(each)}\n`),
+      )),
       `GraphiQL  ${await tokens.link("/graphql", DEMO_PERSON, "person", "assistant")}\n`,
       howToWrite,
       "Add an agent under Settings, and paste its line into a shell to reach a sandbox phone.\n",
       "Ready. Ctrl-C stops it. The sandbox phones receive:\n",
     ].join("\n"),
   );
+  const signIn = ({ id, name }: DemoPerson): Client => tokens.client(id, "person", { name });
   const begin = async (): Promise<void> => {
-    if (isFirstStart) await setScene(tokens.client(DEMO_PERSON, "person"), assistant, providers);
+    if (isFirstStart) await setScene(signIn(MAIN_PERSON), assistant, providers);
+    await addColleagues(admin, signIn, providers);
     await reportBuild(assistant);
   };
   await Promise.race([stopped, begin().then(() => stopped)]);

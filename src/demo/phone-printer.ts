@@ -2,6 +2,8 @@ import pLimit from "p-limit";
 import type { SandboxMessage, SandboxProvider } from "../channels/kit/sandbox/provider.ts";
 import type { Core } from "../engine/core.ts";
 import { pause } from "../util/wakeup.ts";
+import { COLLEAGUES } from "./people.ts";
+import { phoneAddress } from "./phones.ts";
 
 const DRAFT_CHECK_MS = 100;
 
@@ -10,7 +12,8 @@ export function printPhones(core: Core, providers: readonly SandboxProvider[]): 
   const stopping = new AbortController();
 
   // On the wire a draft is a message like any other. It shows what it was by being gone once its reply has ended.
-  async function print({ channel, chats }: SandboxProvider, { id }: SandboxMessage): Promise<void> {
+  async function print(provider: SandboxProvider, { id, chat }: SandboxMessage): Promise<void> {
+    const { channel, chats } = provider;
     const running = core.db
       .selectFrom("outbound")
       .select("key")
@@ -25,7 +28,10 @@ export function printPhones(core: Core, providers: readonly SandboxProvider[]): 
     const shown = [message.plain, ...files].filter(Boolean).join("\n");
     // A reply is anyone's text, and must not steer the terminal.
     const text = shown.replace(/[^\P{Cc}\n]/gu, "").replace(/\n(?=.)/g, "\n    ");
-    console.log(`[sandbox ${core.catalog.current.labelOf(channel)}] ${text}\n`);
+    const colleague = COLLEAGUES.find((each) => phoneAddress(provider, each.id) === chat);
+    console.log(
+      `[sandbox ${core.catalog.current.labelOf(channel)}${colleague ? ` of ${colleague.name}` : ""}] ${text}\n`,
+    );
   }
 
   for (const provider of providers) {

@@ -4,9 +4,8 @@ import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import type { SandboxFile, SandboxProvider } from "../channels/kit/sandbox/provider.ts";
 import { parseJson } from "../util/text.ts";
+import { DEMO_PERSON, PEOPLE } from "./people.ts";
 import { watchScreen } from "./phone-screen.ts";
-
-export const DEMO_PERSON = "demo";
 
 const RECONNECT_MS = 1000;
 /** Room for a file past the server's own limit, so that the demo can show that refusal. */
@@ -47,6 +46,7 @@ export function phoneAddress(provider: SandboxProvider, personId: string): strin
 /**
  * The demo's phones. They take no token, so they answer only the portal's own page. `?person=ID` chooses the phone.
  *
+ * - `GET /sandbox/people` lists the people whose phones the portal offers.
  * - `GET /sandbox/phones` is an event stream: each provider's chat at once, and again whenever it changes.
  * - `POST /sandbox/phones/{channel}` with `{ text?, quoting?, buttonId?, files? }` writes in that chat. With
  *   `{ stop: true }` it presses the stop button under a preview, and with `{ editing: ID, text }` it edits a message.
@@ -64,6 +64,8 @@ export function servePhones(
     const { method } = request;
 
     if (!isFromOwnOrigin(request)) response.writeHead(403).end();
+    else if (method === "GET" && pathname === "/sandbox/people")
+      response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(PEOPLE));
     else if (method === "GET" && pathname === "/sandbox/phones") streamScreens(providers, personId, response, stopped);
     else if (provider && method === "GET" && resource) sendFile(provider, searchParams, response);
     else if (provider && method === "POST" && !resource) {

@@ -1,7 +1,8 @@
 import type { SandboxProvider } from "../channels/kit/sandbox/provider.ts";
 import type { Client } from "../client/index.ts";
 import { graphql } from "./generated/gql.ts";
-import { DEMO_PERSON, phoneAddress } from "./phones.ts";
+import { COLLEAGUES, DEMO_PERSON, type DemoPerson } from "./people.ts";
+import { phoneAddress } from "./phones.ts";
 
 // What the demo starts with. It is all made through the public API, and kept for the next start.
 
@@ -25,6 +26,9 @@ const HOST_CHANNEL = graphql(`
     putHostedChannel(input: $channel) { channel { id } }
     putGateway(input: $gateway) { gateway { id } }
   }
+`);
+const PEOPLE = graphql(`
+  query DemoPeople { people(first: 100) { nodes { id } } }
 `);
 const SETTINGS = graphql(`
   subscription DemoSettings { settings { channels { channel { id } decision { reason } health { state } } } }
@@ -76,6 +80,22 @@ export async function setScene(
 
   await startThread(BUILD_KEY, "Nightly build", ["tag:urgent", "agent:ci"]);
   if (second) await person.createRule({ topic: "tag:urgent", channel: second });
+}
+
+/** Links the phone of each colleague who is not known yet. */
+export async function addColleagues(
+  admin: Client,
+  signIn: (person: DemoPerson) => Client,
+  providers: readonly SandboxProvider[],
+): Promise<void> {
+  const known = (await admin.request(PEOPLE, {})).people.nodes.map(({ id }) => id);
+  for (const colleague of COLLEAGUES.filter(({ id }) => !known.includes(id))) {
+    const phone = providers.find(({ channel }) => channel === colleague.channel) ?? providers[0];
+    if (!phone) return;
+    const person = signIn(colleague);
+    await linkPhone(person, phone, phoneAddress(phone, colleague.id));
+    await person.createRule({ topic: "*", channel: phone.channel });
+  }
 }
 
 /** Every start shows a push, unless the person has deleted or archived its thread. */

@@ -13,7 +13,7 @@ import { RichText } from "./rich-text.tsx";
 const TYPING_MS = 5000;
 const PREVIEW_MS = 30_000;
 
-/** By channel. */
+/** By holder and channel. */
 const drafts = new StoredMap<string>("phoneDraft");
 
 export function ChatScreen({ phone, chat }: { phone: Phone; chat: PhoneChat }): ReactNode {
@@ -21,7 +21,8 @@ export function ChatScreen({ phone, chat }: { phone: Phone; chat: PhoneChat }): 
   const { channel } = chat;
   const { label } = useChannelNames()(channel);
   const linked = usePushChannels().some((setting) => setting.channel.id === channel && isLinked(setting));
-  const draft = useStored(drafts, channel) ?? "";
+  const draftKey = `${phone.holderId} ${channel}`;
+  const draft = useStored(drafts, draftKey) ?? "";
   // One of the assistant's messages is chosen to be quoted, and one of the person's own to be edited.
   const [chosen, setChosen] = useState<PhoneMessage | null>(null);
   const isEditing = chosen?.author === "person";
@@ -38,18 +39,18 @@ export function ChatScreen({ phone, chat }: { phone: Phone; chat: PhoneChat }): 
 
   const choose = (message: PhoneMessage | null): void => {
     setChosen(message);
-    if (message?.author === "person") drafts.set(channel, message.text || null);
-    else if (isEditing) drafts.set(channel, null);
+    if (message?.author === "person") drafts.set(draftKey, message.text || null);
+    else if (isEditing) drafts.set(draftKey, null);
     input.current?.focus();
   };
   /** What is typed goes with files as their caption. */
   const send = async (files?: File[]): Promise<void> => {
-    drafts.set(channel, null);
+    drafts.set(draftKey, null);
     setChosen(null);
     log.current?.scrollTo({ top: 0 });
     const about = isEditing ? { editing: files ? undefined : chosen.id } : { quoting: chosen?.id };
     if (await phone.write(channel, { text: draft, files, ...about })) return;
-    drafts.set(channel, draft + (drafts.get(channel) ?? ""));
+    drafts.set(draftKey, draft + (drafts.get(draftKey) ?? ""));
     setChosen(chosen);
   };
   const submit = (event: SubmitEvent): void => {
@@ -72,7 +73,7 @@ export function ChatScreen({ phone, chat }: { phone: Phone; chat: PhoneChat }): 
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it. */}
       <div ref={log} className="handset-log" role="log" aria-label={words.chat(label)} tabIndex={0}>
         {chat.messages.length === 0 && (
-          <p className="handset-empty">{(linked ? words.empty : words.notLinked)(label)}</p>
+          <p className="handset-empty">{(linked || !phone.isOwn ? words.empty : words.notLinked)(label)}</p>
         )}
         <ul className="handset-messages">
           {chat.messages.map((message) => (
@@ -115,7 +116,7 @@ export function ChatScreen({ phone, chat }: { phone: Phone; chat: PhoneChat }): 
           placeholder={words.compose(label)}
           value={draft}
           onPaste={(event) => takePastedFiles(event, send)}
-          onChange={({ target }) => drafts.set(channel, target.value || null)}
+          onChange={({ target }) => drafts.set(draftKey, target.value || null)}
         />
         <IconButton type="submit" className="send" icon={ArrowUp} label={words.send} disabled={!draft.trim()} />
       </form>

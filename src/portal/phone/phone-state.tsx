@@ -46,14 +46,27 @@ interface Writing {
   readonly stop?: true;
 }
 
+interface Holder {
+  readonly id: string;
+  readonly name: string;
+}
+
 export interface Phone {
+  /** The demo's people, whose phones can be picked up, and the person who is signed in. */
+  readonly holders: readonly Holder[];
+  readonly holderId: string;
+  /** Whether this is the phone of the person who is signed in. */
+  readonly isOwn: boolean;
   /** By channel. */
   readonly chats: ReadonlyMap<string, PhoneChat>;
   readonly shown: PhoneChat | undefined;
   /** Whether the phone lies over the page, on a screen with no room beside it. */
   readonly covering: boolean;
   unread(channel: string): number;
-  show(channel: string): void;
+  /** Opens an app, by default on the phone of the person who is signed in. */
+  show(channel: string, holderId?: string): void;
+  /** Picks up a person's phone, at the app that has received the most. */
+  pickUp(holderId: string): void;
   cover(covering: boolean): void;
   /** Resolves with whether the sandbox took the message. */
   write(channel: string, writing: Writing): Promise<boolean>;
@@ -69,27 +82,38 @@ export function usePhone(): Phone | null {
 export function PhoneProvider({ children }: { children: ReactNode }): ReactNode {
   const words = useWords().phone;
   const toast = useToast();
-  const owner = `?${new URLSearchParams({ person: usePerson().id })}`;
+  const ownId = usePerson().id;
+  const holders = useHolders(ownId);
+  const [{ holderId, channel: chosen }, choose] = useState<{ holderId: string; channel?: string }>({
+    holderId: ownId,
+    channel: "",
+  });
+  const owner = `?${new URLSearchParams({ person: holderId })}`;
   const chats = useChats(owner);
   const isBeside = useRoomFor("phone");
   const [isOpen, cover] = useSheet("phone");
-  const [chosen, show] = useState("");
   const [read, setRead] = useState<Readonly<Record<string, number>>>({});
-  const shown = chats.get(chosen) ?? [...chats.values()][0];
+  const all = [...chats.values()];
+  const shown = chosen === undefined ? all.sort((a, b) => b.received - a.received)[0] : (chats.get(chosen) ?? all[0]);
   const inView = isBeside || isOpen ? shown : undefined;
 
   // What a chat held when the page opened counts as read, and so does all of the chat in view.
   for (const { channel, received } of chats.values()) {
-    const isRead = !(channel in read) || channel === inView?.channel;
-    if (isRead && read[channel] !== received) setRead((last) => ({ ...last, [channel]: received }));
+    const key = channel + owner;
+    const isRead = !(key in read) || channel === inView?.channel;
+    if (isRead && read[key] !== received) setRead((last) => ({ ...last, [key]: received }));
   }
 
   const phone: Phone = {
+    holders,
+    holderId,
+    isOwn: holderId === ownId,
     chats,
     shown,
     covering: isOpen && !isBeside,
-    unread: (channel) => Math.max(0, (chats.get(channel)?.received ?? 0) - (read[channel] ?? 0)),
-    show,
+    unread: (channel) => Math.max(0, (chats.get(channel)?.received ?? 0) - (read[channel + owner] ?? 0)),
+    show: (channel, id = ownId) => choose({ holderId: id, channel }),
+    pickUp: (id) => choose({ holderId: id }),
     cover,
     async write(channel, { files, ...writing }) {
       const body = JSON.stringify({ ...writing, files: files && (await Promise.all(files.map(encode))) });
@@ -113,8 +137,18 @@ function encode(file: File): Promise<object> {
   });
 }
 
+function useHolders(ownId: string): readonly Holder[] {
+  const [people, setPeople] = useState<readonly Holder[]>([]);
+  useEffect(() => {
+    fetch("sandbox/people")
+      .then((response) => response.json())
+      .then(setPeople, console.error);
+  }, []);
+  return people.some(({ id }) => id === ownId) ? people : [{ id: ownId, name: ownId }, ...people];
+}
+
 function useChats(owner: string): ReadonlyMap<string, PhoneChat> {
-  const [chats, setChats] = useState<ReadonlyMap<string, PhoneChat>>(new Map());
+  const [byOwner, setByOwner] = useState<Readonly<Record<string, ReadonlyMap<string, PhoneChat>>>>({});
   const visible = useTabVisible();
   useEffect(() => {
     // A browser opens six connections to a host, so six tabs that each kept a stream would block the seventh request.
@@ -122,9 +156,9 @@ function useChats(owner: string): ReadonlyMap<string, PhoneChat> {
     const stream = new EventSource(`sandbox/phones${owner}`);
     stream.onmessage = ({ data }) => {
       const chat: PhoneChat = JSON.parse(data);
-      setChats((known) => new Map(known).set(chat.channel, chat));
+      setByOwner((known) => ({ ...known, [owner]: new Map(known[owner]).set(chat.channel, chat) }));
     };
     return () => stream.close();
   }, [visible, owner]);
-  return chats;
+  return byOwner[owner] ?? new Map();
 }

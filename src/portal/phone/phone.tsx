@@ -39,7 +39,7 @@ export function PhoneButton(): ReactNode {
 function Handset({ phone }: { phone: Phone }): ReactNode {
   const words = useWords().phone;
   const nameOf = useChannelNames();
-  const { shown } = phone;
+  const { shown, holderId } = phone;
   return (
     <aside className="dock" aria-label={words.title}>
       <div className="dock-header">
@@ -48,7 +48,20 @@ function Handset({ phone }: { phone: Phone }): ReactNode {
         </h2>
         <p className="hint">{words.intro}</p>
       </div>
-      <Tabs.Root className="handset" value={shown?.channel ?? ""} onValueChange={phone.show}>
+      <div className="field dock-holder">
+        <select aria-label={words.holder} value={holderId} onChange={({ target }) => phone.pickUp(target.value)}>
+          {phone.holders.map(({ id, name }) => (
+            <option key={id} value={id}>
+              {words.phoneOf(name)}
+            </option>
+          ))}
+        </select>
+      </div>
+      <Tabs.Root
+        className="handset"
+        value={shown?.channel ?? ""}
+        onValueChange={(channel) => phone.show(channel, holderId)}
+      >
         {shown ? (
           <Tabs.Content
             className="handset-screen"
@@ -57,7 +70,7 @@ function Handset({ phone }: { phone: Phone }): ReactNode {
             style={colorOf(nameOf(shown.channel))}
             tabIndex={-1}
           >
-            <ChatScreen key={shown.channel} phone={phone} chat={shown} />
+            <ChatScreen key={`${holderId} ${shown.channel}`} phone={phone} chat={shown} />
           </Tabs.Content>
         ) : (
           <Pending failure={null} />

@@ -56,7 +56,7 @@ export function LinkStep({ channel, step, onRenew, onCancel, children }: Props):
               {words.newCode}
             </button>
           )}
-          {!expired && sandbox && (
+          {!expired && sandbox?.isOwn && (
             <button
               type="button"
               className="button primary"

@@ -375,6 +375,8 @@ export const de: Words = {
     badge: "Sandbox",
     intro: "Nachgestellt. Nichts verlässt diesen Rechner.",
     apps: "Apps",
+    holder: "Wessen Telefon",
+    phoneOf: (name) => `Telefon von ${name}`,
     chat: (channel) => `Chat auf ${channel}`,
     empty: (channel) =>
       `Schalte ${channel} in einem Thread ein, dann landet seine nächste Antwort hier. Oder schreib zuerst.`,

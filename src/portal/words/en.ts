@@ -358,6 +358,8 @@ export const en = {
     badge: "Sandbox",
     intro: "A stand-in. Nothing leaves this computer.",
     apps: "Apps",
+    holder: "Whose phone",
+    phoneOf: (name: string) => `${name}’s phone`,
     chat: (channel: string) => `Chat on ${channel}`,
     empty: (channel: string) => `Turn on ${channel} in a thread, and its next reply lands here. Or write first.`,
     notLinked: (channel: string) => `${channel} is not linked yet. Get a code in the settings and send it from here.`,
