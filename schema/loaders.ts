@@ -6,6 +6,7 @@ import type {
   Question,
   Rule,
   Thread,
+  Turn,
 } from "../src/db/generated/prisma/client.ts";
 import type { Access } from "../src/engine/access/access.ts";
 import { ThreadGone } from "../src/engine/api-errors.ts";
@@ -39,6 +40,8 @@ export const MESSAGE_COLUMNS = {
   turnId: true,
   inReplyTo: true,
   via: true,
+  key: true,
+  failureDetail: true,
   hasFiles: true,
   createdAt: true,
   completedAt: true,
@@ -69,6 +72,7 @@ export interface Loaders {
   message(id: string): Promise<MessageWithoutText | undefined>;
   /** What the person wrote, oldest first. */
   messagesOfTurn(turnId: string): Promise<MessageWithoutText[]>;
+  turnFailure(turnId: string): Promise<Turn["failure"] | undefined>;
   /** In the order of `positions`. */
   messages(page: MessagePage): Promise<MessageWithoutText[]>;
   text(message: Pick<Message, "id" | "textLength">): Promise<string | undefined>;
@@ -92,6 +96,7 @@ export function createLoaders(core: Core, prisma: PrismaClient): Loaders {
   );
   const questions = grouped((messageId) => prisma.question.findMany({ where: { messageId } }), "messageId");
   const threads = grouped((id) => prisma.thread.findMany({ where: { id } }), "id");
+  const turns = grouped((id) => prisma.turn.findMany({ where: { id }, select: { id: true, failure: true } }), "id");
   const deliveries = grouped((id) => prisma.delivery.findMany({ where: { id } }), "id");
   const messages = grouped((id) => prisma.message.findMany({ where: { id }, select: MESSAGE_COLUMNS }), "id");
   const texts = (sizeMax?: number) =>
@@ -112,6 +117,7 @@ export function createLoaders(core: Core, prisma: PrismaClient): Loaders {
         }),
       "turnId",
     ),
+    turnFailure: async (turnId) => (await turns(turnId))[0]?.failure,
     messages: batched((pages: MessagePage[]) => readMessages(prisma, pages), PAGES_PER_READ),
     text: async ({ id, textLength }) => (await (textLength > SHORT_TEXT_LENGTH ? longTexts : shortTexts)(id))[0]?.text,
     attachments: grouped(

@@ -68,6 +68,9 @@ export const Delivery = builder.prismaObject("Delivery", {
     }),
     attempts: t.exposeInt("attempts", SHARED.attempts),
     partsSent: t.exposeInt("partsSent", SHARED.partsSent),
+    unsentFiles: t.exposeInt("unsentFiles", {
+      description: "How many of the reply's files the channel could not take. The text that was sent names them.",
+    }),
     replaces: t.exposeID("replaces", SHARED.replaces),
     retryable: t.boolean({
       description: "Whether it failed, expired or is unconfirmed, and has not been queued again.",

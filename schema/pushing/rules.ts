@@ -1,4 +1,4 @@
-import { createRule, deleteRule, updateRule, warningOf } from "../../src/engine/people/rules.ts";
+import { countDependentReplies, createRule, deleteRule, updateRule, warningOf } from "../../src/engine/people/rules.ts";
 import { TOPIC_KINDS } from "../../src/engine/push/topics.ts";
 import { wordingFor } from "../../src/language/speak.ts";
 import type { TopicKind as Kind } from "../../src/vocabulary/enums.ts";
@@ -6,6 +6,7 @@ import { allow, builder, DeletePayload, IdInput, Node, payloadOf } from "../buil
 import { callerOf, isNamedAssistant, localeOfCaller, SCOPES } from "../context.ts";
 import { channelId, id, line, parse } from "../input.ts";
 import { Person } from "../people/people.ts";
+import { SCAN_COST } from "../plugins/cost.ts";
 import { Channel } from "./channels.ts";
 
 const EXAMPLES: Readonly<Record<Kind, string>> = {
@@ -65,6 +66,17 @@ builder.queryField("topicKinds", (t) =>
       const { topicKinds } = wordingFor(await localeOfCaller(context));
       return TOPIC_KINDS.map((kind) => ({ kind, description: topicKinds[kind] }));
     },
+  }),
+);
+
+builder.queryField("repliesWaitingOnRule", (t) =>
+  t.int({
+    description: "How many waiting replies only this rule of the caller's sends. Removing it drops them for good.",
+    complexity: SCAN_COST,
+    authScopes: allow("person"),
+    args: { id: t.arg.id({ description: "Which rule." }) },
+    resolve: (_root, args, context) =>
+      countDependentReplies(context.core, callerOf(context).id, parse({ id }, args).id),
   }),
 );
 

@@ -3,9 +3,8 @@ import type { AttachmentKind as Kind, AttachmentState as State } from "../../src
 import { traceOf } from "../../src/engine/access/revocations.ts";
 import { whyMissing } from "../../src/engine/files/sentences.ts";
 import { signedPath } from "../../src/engine/files/urls.ts";
-import { wordingFor } from "../../src/language/speak.ts";
-import { LIMITS } from "../../src/vocabulary/limits.ts";
-import { builder, enumOf } from "../builder.ts";
+import { LIMITS, type FileLimits as Limits } from "../../src/vocabulary/limits.ts";
+import { allow, builder, enumOf } from "../builder.ts";
 import { callerOf } from "../context.ts";
 import { id, limit, nonBlankText, parse } from "../input.ts";
 import { present } from "../loaders.ts";
@@ -64,10 +63,10 @@ builder.prismaObject("Attachment", {
     sentence: t.string({
       nullable: true,
       description: "Why it is not READY, in the owner's language.",
-      resolve: async ({ file }, _args, { core, loaders }) => {
+      resolve: async ({ file, messageId }, _args, { core, loaders }) => {
         if (!file?.threadId || file.state === "READY") return null;
-        const { ownerId } = present(await loaders.thread(file.threadId));
-        return whyMissing(file, wordingFor(await loaders.locale(ownerId)), core);
+        const { ownerId, via } = present(await loaders.message(messageId));
+        return whyMissing(file, { channelId: via, locale: await loaders.locale(ownerId) }, core);
       },
     }),
     url: t.string({
@@ -79,6 +78,23 @@ builder.prismaObject("Attachment", {
     }),
   }),
 });
+
+const FileLimits = builder.objectRef<Limits>("FileLimits").implement({
+  description: "The limits on files that the operator has set.",
+  fields: (t) => ({
+    fileBytes: t.exposeFloat("fileBytes", { description: "For one file." }),
+    quotaBytes: t.exposeFloat("quotaBytes", { description: "For one person's files with one assistant." }),
+  }),
+});
+
+builder.queryField("fileLimits", (t) =>
+  t.field({
+    type: FileLimits,
+    description: "What `POST /files` takes, for refusing a file before its upload.",
+    authScopes: allow("person", "assistant"),
+    resolve: (_root, _args, { core }) => core.fileLimits,
+  }),
+);
 
 /** Declares the member `attachments` of an input. */
 export const ATTACHMENTS = { required: false, description: "The ids of files from `POST /files`, in order." } as const;

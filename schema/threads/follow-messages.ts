@@ -9,6 +9,8 @@ const MESSAGES_PER_READ = 20;
 
 interface MessageWatch extends OutlineScope {
   readonly from: number;
+  /** Earlier positions that are emitted at the start too. */
+  readonly including: readonly number[];
 }
 
 /** Emits each message from a position on, and again whenever it has changed. */
@@ -23,12 +25,13 @@ export async function changedMessages(
 
   return context.subscriptions.open(context, "messages", async function* (signal) {
     const wakeup = new Wakeup();
+    const earlier = [...watch.including];
     hints.until(signal, ["messages", threadId], wakeup.ring);
     if (watch.withDeliveries) hints.until(signal, ["panel", threadId], wakeup.ring);
     for (; !signal.aborted; await wakeup.wait(signal)) {
       const outline = await retryWhileDbDown(signal, () => readOutline(db, watch, known));
       if (outline.hasLostMessages) known = { ...known, lastPosition: Math.min(start, outline.lastPosition) };
-      const positions = changesBetween(known, outline);
+      const positions = [...new Set([...earlier.splice(0), ...changesBetween(known, outline)])];
       known = { ...outline, lastPosition: Math.max(known.lastPosition, outline.lastPosition) };
       while (positions.length > 0) {
         const some = positions.splice(0, MESSAGES_PER_READ);

@@ -1,14 +1,17 @@
 import { queryFromInfo } from "@pothos/plugin-prisma";
 import type { GraphQLResolveInfo } from "graphql";
+import { z } from "zod";
 import type { MessageRole, MessageStatus as Status } from "../../src/db/generated/kysely.ts";
 import { badInput, ThreadGone } from "../../src/engine/api-errors.ts";
-import { readLastCompleted } from "../../src/engine/threads/messages.ts";
+import { readLastEnded } from "../../src/engine/threads/messages.ts";
 import { readCurrentText } from "../../src/engine/threads/reply-text.ts";
+import { TURN_FAILURES } from "../../src/engine/threads/turn-failures.ts";
 import { sendMessage } from "../../src/engine/turns/portal-message.ts";
 import { LIMITS } from "../../src/vocabulary/limits.ts";
+import { PORTAL } from "../../src/vocabulary/portal.ts";
 import { allow, builder, enumOf, Node, payloadOf } from "../builder.ts";
 import { type Context, ownAccessOf } from "../context.ts";
-import { count, flag, name, parse, text } from "../input.ts";
+import { count, flag, limit, name, parse, text } from "../input.ts";
 import { MESSAGE_COLUMNS, type MessageWithoutText, present } from "../loaders.ts";
 import { cursor, cursorFor, forwardArgs, pageSize, pagesOf } from "../pages.ts";
 import { ROW_COST } from "../plugins/cost.ts";
@@ -61,6 +64,15 @@ export const Message = builder.prismaObject("Message", {
       description: "The channel that a person's message came in on.",
       resolve: ({ via }) => via,
     }),
+    key: t.string({
+      nullable: true,
+      description: "The key that `sendMessage` was given, by which a caller knows a message that it has no answer for.",
+      resolve: ({ role, via, key }) => (role === "PERSON" && via === PORTAL ? key : null),
+    }),
+    stopped: t.boolean({
+      description: "Its owner stopped this reply, or the turn that would have answered this message.",
+      resolve: (message, _args, context) => wasStopped(message, context),
+    }),
     createdAt: t.field({ type: "DateTime", description: "When it was begun.", resolve: ({ createdAt }) => createdAt }),
     completedAt: t.field({
       type: "DateTime",
@@ -108,6 +120,14 @@ function textOf(
   if (status === "RUNNING")
     return budget.reserveAndRead(textLength, async () => present(await readCurrentText(core.db, id)));
   return text ?? budget.reserveAndRead(textLength, async () => present(await loaders.text(message)));
+}
+
+async function wasStopped(
+  { role, status, turnId, failureDetail }: MessageWithoutText,
+  { loaders }: Context,
+): Promise<boolean> {
+  if (role === "ASSISTANT" && status !== "FAILED") return false;
+  return turnId ? (await loaders.turnFailure(turnId)) === "STOPPED" : failureDetail === TURN_FAILURES.STOPPED;
 }
 
 export const MessagePayload = payloadOf("MessagePayload", "message", Message);
@@ -175,29 +195,42 @@ builder.prismaObjectField(Thread, "transcript", (t) =>
     args: {
       last: t.arg.int({ required: false, description: "How many: 50 unless given, 200 at most." }),
       before: t.arg.string({ required: false, description: "The cursor that the page ends before." }),
+      unfinished: t.arg.boolean({
+        required: false,
+        defaultValue: false,
+        description: "True adds the failed replies where they ended, and the running ones at the end.",
+      }),
     },
     resolve: async ({ id: threadId }, args, context, info) => {
-      const { last, before } = parse(messagePaging, args);
+      const { last, before, unfinished } = parse({ ...messagePaging, unfinished: flag(false) }, args);
       const size = last ?? LIMITS.pageDefault;
       context.budget.hold(size);
-      const positions = await readLastCompleted(context.core.db, threadId, before, size + 1);
+      const positions = await readLastEnded(context.core.db, { threadId, before, unfinished }, size + 1);
       const messages = await readPage(threadId, positions.slice(0, size).reverse(), context, info);
       return messagePages.of(messages, { hasPreviousPage: positions.length > size, hasNextPage: before != null });
     },
   }),
 );
 
+const positionList = z
+  .array(count)
+  .refine((all) => all.length <= LIMITS.pageMax, limit(`can have ${LIMITS.pageMax} positions at most.`));
+
 builder.subscriptionField("messages", (t) =>
   t.field({
     type: Message,
     description:
-      "A message of the thread that was added, grew, ended, was edited or was retracted, and one whose deliveries changed if those or its outcomes are selected. With `from`, first those at or after that position.",
+      "A message of the thread that was added, grew, ended, was edited or was retracted, one whose deliveries changed if those or its outcomes are selected, and one whose turn was stopped if `stopped` is. With `from`, first those at or after that position.",
     authScopes: allow("person", "assistant"),
     args: {
       threadId: t.arg.id({ description: "Which thread." }),
       from: t.arg.int({
         required: false,
         description: "The position to start at. Without it, the subscription starts now.",
+      }),
+      including: t.arg.intList({
+        required: false,
+        description: "Earlier positions to send first as well, such as those of a page of `transcript`.",
       }),
       growth: t.arg.boolean({
         required: false,
@@ -206,13 +239,19 @@ builder.subscriptionField("messages", (t) =>
       }),
     },
     subscribe: async (_root, args, context, info) => {
-      const { from, growth } = parse({ from: count.nullish(), growth: flag(true) }, args);
+      const { from, including, growth } = parse(
+        { from: count.nullish(), including: positionList.nullish(), growth: flag(true) },
+        args,
+      );
+      const selected = selectedFields(info).map(({ name }) => name.value);
       const thread = await readableThread(context, args);
       return changedMessages(context, {
         threadId: thread.id,
         from: from ?? thread.lastPosition + 1,
+        including: including ?? [],
         withGrowth: growth,
-        withDeliveries: selectedFields(info).some(({ name }) => ["deliveries", "outcomes"].includes(name.value)),
+        withDeliveries: selected.includes("deliveries") || selected.includes("outcomes"),
+        withStops: selected.includes("stopped"),
       });
     },
     resolve: (message) => message,

@@ -22,6 +22,9 @@ const ThreadTurn = builder.objectRef<TurnRow>("ThreadTurn").implement({
   fields: (t) => ({
     id: t.exposeID("id", { description: "The `turnId` of its messages." }),
     position: t.exposeInt("position", { description: "The position of its first message." }),
+    via: t.exposeID("channelId", {
+      description: "The channel that it was written on. It takes no message from another.",
+    }),
     state: t.expose("state", { type: TurnState, description: "Where it stands." }),
     attempt: t.exposeInt("attempt", { description: "How often it has been offered." }),
     unattended: t.exposeBoolean("isUnattended", { description: "It has waited 15 s, and no assistant has taken it." }),

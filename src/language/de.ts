@@ -63,6 +63,8 @@ export const de: Wording = {
     `${channel} hat nie gemeldet, ob diese Antwort ankam. Falls nicht, kannst du sie erneut senden.`,
   failedOnWindow: (channel) =>
     `${channel} hat diese Antwort verworfen, weil du dort 24 Stunden nicht geschrieben hattest. Schreib dem Assistenten dort, um wieder Antworten zu bekommen.`,
+  switchedOffMeanwhile: (channel) =>
+    `Diese Antwort wartete noch, als ${channel} für diesen Thread ausgeschaltet wurde. Sie wurde deshalb nicht gesendet.`,
   expiredByAssistant: (channel) =>
     `Die Frist des Assistenten für diese Antwort ist abgelaufen, bevor sie an ${channel} gehen konnte.`,
   correction: "Korrektur:",
@@ -115,8 +117,9 @@ export const de: Wording = {
   },
   files: {
     fetching: "Diese Datei wird noch abgerufen.",
-    tooLarge: (mebibytes) =>
-      `Diese Datei ist zu groß. Die Grenze liegt bei ${mebibytes} MB, auf manchen Kanälen darunter.`,
+    tooLarge: (mebibytes) => `Diese Datei ist zu groß. Die Grenze liegt bei ${mebibytes} MB.`,
+    tooLargeOn: (channel, mebibytes) =>
+      `Diese Datei ist zu groß. ${channel} gibt höchstens ${mebibytes} MB weiter, das Portal nimmt mehr an.`,
     overQuota: "Für diese Datei ist kein Platz mehr. Lösche einen Thread mit Dateien und sende sie noch einmal.",
     tooMany: (most) => `Eine Nachricht kann höchstens ${most} Dateien haben. Sende diese einzeln.`,
     unavailable: "Diese Datei konnte nicht abgerufen werden. Bitte sende sie noch einmal.",

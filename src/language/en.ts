@@ -55,6 +55,8 @@ export const en: Wording = {
   unconfirmed: (channel) => `${channel} never said whether this reply arrived. If it did not, you can send it again.`,
   failedOnWindow: (channel) =>
     `${channel} dropped this reply, because you had not written there for 24 hours. Write to the assistant there to get replies again.`,
+  switchedOffMeanwhile: (channel) =>
+    `This reply was still waiting when this thread stopped pushing to ${channel}, so it was not sent.`,
   expiredByAssistant: (channel) => `The assistant's deadline for this reply passed before it could go to ${channel}.`,
   correction: "Correction:",
   retraction: (completedAt) => `The assistant has withdrawn its reply of ${completedAt}.`,
@@ -104,7 +106,9 @@ export const en: Wording = {
   },
   files: {
     fetching: "This file is still being fetched.",
-    tooLarge: (mebibytes) => `This file is too large. The limit is ${mebibytes} MB, and some channels allow less.`,
+    tooLarge: (mebibytes) => `This file is too large. The limit is ${mebibytes} MB.`,
+    tooLargeOn: (channel, mebibytes) =>
+      `This file is too large. ${channel} passes on ${mebibytes} MB at most, and the portal takes more.`,
     overQuota: "There is no room for this file. Delete a thread with files, and send it again.",
     tooMany: (most) => `A message can have ${most} files at most. Send this one separately.`,
     unavailable: "This file could not be fetched. Please send it again.",

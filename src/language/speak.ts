@@ -35,6 +35,14 @@ interface Explainable {
   readonly reasonParams?: ReasonParams | null;
   /** A delivery's state. A decision has none. */
   readonly state?: string;
+  readonly wasHeld?: boolean;
+}
+
+/** Whether a delivery was waiting when its owner switched its way off. The switch may be on again by now. */
+function wasSwitchedOff({ state, reason, wasHeld }: Explainable): boolean {
+  if (state !== "SKIPPED") return false;
+  // A channel that is not in the push set gets no delivery, so this one is from before the change.
+  return reason === "NOT_IN_PUSH_SET" || (wasHeld === true && (reason === "NOT_REACHABLE" || reason === "PUSHED_OFF"));
 }
 
 /** The one sentence for a decision, a delivery or a delivery's event. */
@@ -49,6 +57,7 @@ export function sentenceOf(
   const channel = nameOf(subject.channelId);
   let why = wording.reasons[reason](channel, reasonParams?.until);
   if (reasonParams?.byAssistant) why = wording.expiredByAssistant(channel);
+  if (wasSwitchedOff(subject)) why = wording.switchedOffMeanwhile(channel);
   if (state === "UNCONFIRMED") why = wording.unconfirmed(channel);
   if (state === "FAILED" && reason === "WINDOW_CLOSED") why = wording.failedOnWindow(channel);
   if (reasonParams?.unsentFiles) why += ` ${wording.files.namedInstead(channel, reasonParams.unsentFiles)}`;

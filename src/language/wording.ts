@@ -11,6 +11,7 @@ export interface Wording {
   /** For a delivery that ended on a reason which otherwise means waiting. */
   readonly unconfirmed: (channel: string) => string;
   readonly failedOnWindow: (channel: string) => string;
+  readonly switchedOffMeanwhile: (channel: string) => string;
   readonly expiredByAssistant: (channel: string) => string;
   /** Opens the new text of a reply that could not be changed in place. */
   readonly correction: string;
@@ -40,6 +41,7 @@ export interface Wording {
     /** Why a file that a person sent cannot be read. */
     readonly fetching: string;
     readonly tooLarge: (mebibytes: number) => string;
+    readonly tooLargeOn: (channel: string, mebibytes: number) => string;
     readonly overQuota: string;
     readonly tooMany: (most: number) => string;
     readonly unavailable: string;

@@ -34,5 +34,5 @@ export type ConflictReason =
   | "DUPLICATE_RULE"
   | "AMBIGUOUS_CONNECTION";
 
-/** The `reason` of a LIMIT_EXCEEDED, for the limits that a person can meet by writing. */
-export type LimitReason = "DAILY_TEXT_LIMIT" | "WAITING_TURNS_LIMIT";
+/** The `reason` of a LIMIT_EXCEEDED, for the limits that a person can meet by writing or uploading. */
+export type LimitReason = "DAILY_TEXT_LIMIT" | "WAITING_TURNS_LIMIT" | "FILE_SIZE_LIMIT" | "FILE_QUOTA_LIMIT";

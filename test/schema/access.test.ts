@@ -37,6 +37,8 @@ const ACCESS = {
   "query people": ["admin", ""],
   "query deliveryEventCursors": [READERS, "", "own"],
   "query rulePreview": ["person", 'topic: "origin:web", first: 3', "own"],
+  "query repliesWaitingOnRule": ["person", "id: RULE", "own"],
+  "query fileLimits": ["person assistant", "", "own"],
   "query checkTopics": ["person assistant", 'topics: ["urgent"]', "own"],
   "query unseenThreadCount": ["person", "", "own"],
   "query explain": ["admin", "ownerId: OWNER"],

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe as describeFile } from "../../src/engine/files/describe.ts";
 import * as op from "../support/operations.ts";
 import type { Person } from "../support/person.ts";
 import { World } from "../support/world.ts";
@@ -13,7 +14,7 @@ describe("searching threads", () => {
   const SEARCH = `query ($search: String, $all: Boolean) {
     me { threads(search: $search, includeArchived: $all) { nodes { title } } }
   }`;
-  const TITLES = ["Übersicht Straße", "100% [done]_ a\\b ^.*", "ΟΔΟΣ Отчёт 東京 🚀", "Trip"];
+  const TITLES = ["Übersicht Straße", "100% [done]_ a\\b ^.*", "ΟΔΟΣ Отчёт 東京 🚀", "Trip", "Łódź Ørsted Æbleø Đà"];
   let person: Person;
   const found = async (search: string, all = false) =>
     (await person.request(SEARCH, { search, all })).threads.nodes.map(({ title }) => title);
@@ -36,6 +37,8 @@ describe("searching threads", () => {
     ["京 🚀", 2],
     ["ｔｒｉｐ", 3],
     ["trip home/lisb", 3],
+    ["lodz orsted", 4],
+    ["ŁÓDŹ ørsted aebleo da", 4],
   ])("%j finds its thread and no other", async (search, index) => {
     expect(await found(search)).toEqual([TITLES[index]]);
   });
@@ -112,4 +115,77 @@ test("German sentences call email E-Mail", async () => {
   const person = await world.person();
   await person.prefer({ locale: "de" });
   expect((await person.setting("email")).decision.sentence).toMatch(/^E-Mail /);
+});
+
+test("a transcript with its unfinished replies is paged in the order in which they ended", async () => {
+  const person = await world.person();
+  const threadId = await person.thread();
+  const start = async () => (await world.assistant.request(op.START_REPLY, { input: { threadId } })).message;
+  const [, failing, slow] = [await start(), await start(), await start()];
+  await world.reply(threadId, "Fourth");
+  await world.assistant.request(`mutation { failReply(input: { id: "${failing.id}" }) { message { id } } }`);
+  await world.complete({ reply: slow }, "Third");
+
+  const positions = [];
+  for (let before = null, hasMore = true; hasMore; ) {
+    const { transcript } = await person.request(
+      `query ($before: String) { thread(id: "${threadId}") {
+        transcript(last: 1, before: $before, unfinished: true) { nodes { position } pageInfo { hasPreviousPage startCursor } }
+      } }`,
+      { before },
+    );
+    positions.unshift(transcript.nodes[0].position);
+    ({ startCursor: before, hasPreviousPage: hasMore } = transcript.pageInfo);
+  }
+  expect(positions).toEqual([4, 2, 3, 1]);
+
+  const changes = person.subscribe(
+    `subscription { messages(threadId: "${threadId}", from: 4, including: [2, 99]) { position stopped } }`,
+  );
+  expect([await changes.next(), await changes.next()]).toMatchObject([
+    { position: 2, stopped: false },
+    { position: 4 },
+  ]);
+  await person.request(`mutation { stopTurn(input: { threadId: "${threadId}" }) { thread { id } } }`);
+  expect(await changes.next()).toEqual({ position: 1, stopped: true });
+});
+
+test("a rule counts the waiting replies that nothing else would send", async () => {
+  const person = await world.person("telegram");
+  await person.prefer({ unseenDelaySeconds: 3600 });
+  const [rule, other] = [await person.rule("tag:a", "telegram"), await person.rule("tag:b", "telegram")];
+  const alone = await person.thread({ topics: ["tag:a"] });
+  const byBoth = await person.thread({ topics: ["tag:a", "tag:b"] });
+  const byHand = await person.thread({ topics: ["tag:a"], on: ["telegram"] });
+  for (const threadId of [alone, alone, byBoth, byHand]) await world.reply(threadId, "Waits");
+  const count = (caller: Person, { id }) => caller.request(`{ repliesWaitingOnRule(id: "${id}") }`);
+  expect([await count(person, rule), await count(person, other), await count(await world.person(), rule)]).toEqual([
+    2, 0, 0,
+  ]);
+
+  await person.request(`mutation { deleteRule(input: { id: "${rule.id}" }) { deletedId } }`);
+  await person.rule("tag:a", "telegram");
+  const dropped = (await person.deliveries()).filter(({ state }) => state === "SKIPPED");
+  expect(dropped.map(({ sentence }) => sentence)).toEqual(
+    Array(2).fill(expect.stringContaining("was still waiting when")),
+  );
+});
+
+test("a file past Telegram's own limit names that limit", async () => {
+  const person = await world.person("telegram");
+  const file = {
+    kind: "file",
+    name: "large.pdf",
+    contentType: "application/pdf",
+    bytes: Buffer.alloc(21 * 1024 * 1024),
+  };
+  await person.write("telegram", "", { files: [file] });
+  await person.expectPhone("telegram", [expect.stringContaining("Telegram passes on 20 MB at most")]);
+});
+
+test("a photo that EXIF turns on its side is measured as it is shown", async () => {
+  const exif = "ffe10022457869660000" + "4d4d002a00000008" + "0001" + "011200030000000100060000" + "00000000";
+  const frame = "ffc0000b08001e002801011100";
+  const described = await describeFile(Buffer.from(`ffd8${exif}${frame}ffd9`, "hex"), {});
+  expect(described).toMatchObject({ width: 30, height: 40 });
 });

@@ -30,6 +30,8 @@ export interface ChannelModule<Given extends Variables = Variables> {
   readonly constraint?: Translated;
   /** The provider takes free text only for this long after the person last wrote. */
   readonly windowMs?: number;
+  /** The largest file of a person's that the provider hands over. Whoever sends a larger one is told this size. */
+  readonly downloadBytesMax?: number;
   /** Set where anyone can write under another's name, so that answering strangers would be spam. */
   readonly ignoresStrangers?: boolean;
   /**

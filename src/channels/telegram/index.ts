@@ -13,6 +13,7 @@ export const telegram: ChannelModule = defineChannel({
     en: "Telegram cannot write first: you have to open the chat.",
     de: "Telegram kann nicht zuerst schreiben: Du musst den Chat beginnen.",
   },
+  downloadBytesMax: 20 * 1024 * 1024,
   addressForm: { patterns: [/^[1-9]\d*$/], description: "a numeric user id, and not a user name or a phone number" },
   variables: settingsSchema,
   create: (env) => ({

@@ -30,6 +30,7 @@ const MODULE = z.object({
     .optional(),
   constraint: translated(500).optional(),
   windowMs: z.number().positive().optional(),
+  downloadBytesMax: z.number().positive().optional(),
   ignoresStrangers: z.boolean().optional(),
   linksDevices: z.boolean().optional(),
   needsNoSettings: z.boolean().optional(),

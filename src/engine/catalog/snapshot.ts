@@ -38,6 +38,7 @@ export interface Channel extends ChannelFacts {
   /** It is linked from the portal, and people can only press there. */
   readonly linksDevices: boolean;
   readonly addressForm?: AddressForm;
+  readonly downloadBytesMax?: number;
   /** Some replica has declared credentials for it. This replica may have none. */
   readonly hasCredentials: boolean;
   readonly holdWhileOff: boolean;
@@ -242,6 +243,7 @@ function describeModule({ module, transport }: InstalledModule): Description {
     color,
     constraint: constraint ? inEveryLanguage(constraint) : null,
     addressForm,
+    downloadBytesMax: module.downloadBytesMax,
     defaults,
     windowMs,
     ignoresStrangers,

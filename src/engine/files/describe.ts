@@ -89,8 +89,10 @@ function kindOf(contentType: string): AttachmentKind {
 function dimensionsOf(head: Buffer, contentType: string): Pick<Description, "width" | "height"> {
   if (!MEASURED_TYPES.includes(contentType)) return {};
   try {
-    const { width, height } = imageSize(head);
-    return Math.max(width, height) < 2 ** 31 ? { width, height } : {};
+    const { width, height, orientation = 1 } = imageSize(head);
+    if (Math.max(width, height) >= 2 ** 31) return {};
+    // From 5 on, EXIF's orientations show the picture on its side.
+    return orientation >= 5 ? { width: height, height: width } : { width, height };
   } catch {
     return {}; // The image is damaged, and still a file.
   }

@@ -118,6 +118,8 @@ export async function reportMissingFiles(tx: Tx, { messageId, conversationId }: 
   // A group gets no notices, and a chat whose link has ended has no address.
   if (!personal || address === null || chat === null) return;
   const wording = wordingFor(locale);
-  const text = failed.map((file) => wording.files.notReceived(file.name, whyMissing(file, wording, tx))).join("\n");
+  const text = failed
+    .map((file) => wording.files.notReceived(file.name, whyMissing(file, { channelId, locale }, tx)))
+    .join("\n");
   await queueNotice(tx, { ownerId, channelId, to: { address, chat, branch: branch || null, route }, text });
 }

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { v7 as newId } from "uuid";
 import type { Row } from "../../db/database.ts";
 import { NOW } from "../../db/sql.ts";
@@ -7,6 +8,9 @@ import { LIMITS } from "../../vocabulary/limits.ts";
 import { conflict, exceeded, notFound } from "../api-errors.ts";
 import type { CatalogSnapshot } from "../catalog/snapshot.ts";
 import type { Core, Tx } from "../core.ts";
+import { IS_WAITING } from "../delivery/load-deliveries.ts";
+import { loadStates } from "../delivery/load-state.ts";
+import { isOwedDelivery } from "../push/push-set.ts";
 import { parseTopic, problemOf, TOPIC_KINDS } from "../push/topics.ts";
 import { changePerson } from "./people.ts";
 
@@ -70,6 +74,26 @@ export function deleteRule(core: Core, ownerId: string, id: string): Promise<voi
       .executeTakeFirst();
     if (numDeletedRows === 0n) throw notFound("rule");
   });
+}
+
+/** How many waiting replies would be dropped without this rule. */
+export async function countDependentReplies(core: Core, ownerId: string, ruleId: string): Promise<number> {
+  const { rows: lanes } = await sql<{ threadId: string; channelId: string; replies: number }>`
+    select lane.thread_id, lane.channel_id, count(*)::int as replies
+    from rule join lane using (owner_id, channel_id) join delivery on lane_id = lane.id and seq > cursor
+    where rule.id = ${ruleId} and rule.owner_id = ${ownerId} and lane.due_at is not null
+      and ${IS_WAITING} and delivery.conversation_id is null and not is_fallback
+    group by lane.thread_id, lane.channel_id`.execute(core.db);
+  const states = await loadStates(
+    core,
+    lanes.map(({ threadId }) => ({ ownerId, threadId })),
+  );
+  return lanes.reduce((count, { channelId, replies }, index) => {
+    const state = states[index]?.find(({ channel }) => channel.id === channelId);
+    if (!state?.thread) return count;
+    const thread = { ...state.thread, rules: state.thread.rules.filter(({ id }) => id !== ruleId) };
+    return isOwedDelivery({ ...state, thread }) ? count : count + replies;
+  }, 0);
 }
 
 /** Why the rule can match or send nothing, if so. */

@@ -119,18 +119,34 @@ export function keyed(key: string | null | undefined, ...content: unknown[]): Pi
   return key ? { key, keyDigest: digestOf(...content) } : { key: null, keyDigest: null };
 }
 
-/** The positions of a thread's completed messages, from the last to complete backwards, ahead of the one at `before`. */
-export async function readLastCompleted(
+interface TranscriptPage {
+  readonly threadId: string;
+  /** The position of the message that the page ends before. */
+  readonly before?: number | null;
+  /** Whether failed and running replies count. Running ones come last. */
+  readonly unfinished: boolean;
+}
+
+/** The positions of a thread's messages, from the last to end backwards. */
+export async function readLastEnded(
   db: Db,
-  threadId: string,
-  before: number | null | undefined,
+  { threadId, before, unfinished }: TranscriptPage,
   rows: number,
 ): Promise<number[]> {
-  const isBefore = sql`(completed_at, position)
-    < (select completed_at, position from message where thread_id = ${threadId} and position = ${before}::bigint)`;
+  const endOrNever = sql`coalesce(completed_at, 'infinity')`;
+  const cursor = sql`select ${endOrNever}, position from message where thread_id = ${threadId} and position = ${before}::bigint`;
+  const statuses: Message["status"][] = unfinished ? ["COMPLETED", "FAILED", "RUNNING"] : ["COMPLETED"];
+  // Each status has an index of its own.
+  const latestOfEach = statuses.map((status) => {
+    const end = status === "RUNNING" ? endOrNever : sql`completed_at`;
+    return sql`(
+      select position, ${end} as ended_at from message
+      where thread_id = ${threadId} and status = ${sql.lit(status)}
+        and ${before == null ? sql`true` : sql`(${end}, position) < (${cursor})`}
+      order by ended_at desc, position desc limit ${rows})`;
+  });
   const found = await sql<Pick<Message, "position">>`
-    select position from message
-    where thread_id = ${threadId} and status = 'COMPLETED' and ${before == null ? sql`true` : isBefore}
-    order by completed_at desc, position desc limit ${rows}`.execute(db);
+    select position from (${sql.join(latestOfEach, sql` union all `)}) latest
+    order by ended_at desc, position desc limit ${rows}`.execute(db);
   return found.rows.map(({ position }) => position);
 }

@@ -6,11 +6,14 @@ import { notFound } from "../api-errors.ts";
 const WATCHED_DELIVERIES = 200;
 /** How many edits between two reads are noticed. */
 const WATCHED_EDITS = 200;
+/** How far back in the thread a stop is noticed. */
+const WATCHED_MESSAGES = 200;
 
 export interface OutlineScope {
   readonly threadId: string;
   readonly withGrowth: boolean;
   readonly withDeliveries: boolean;
+  readonly withStops: boolean;
 }
 
 /** The parts of a thread that can still change, by the position of their message. */
@@ -28,6 +31,8 @@ export interface Outline {
   readonly edits: Record<number, number>;
   /** The positions of the open questions. */
   readonly questions: number[];
+  /** The positions of the recent messages whose turn was stopped. */
+  readonly stopped: number[];
   /** A mark of each recent reply's deliveries. */
   readonly deliveries: Record<number, string>;
 }
@@ -43,6 +48,7 @@ export function changesBetween(before: Outline, now: Outline): number[] {
     ),
     ...positionsIn(now.edits).filter((position) => before.edits[position] !== now.edits[position]),
     ...before.questions.filter((position) => !now.questions.includes(position)),
+    ...now.stopped.filter((position) => !before.stopped.includes(position)),
     ...positionsIn(now.deliveries).filter((position) => before.deliveries[position] !== now.deliveries[position]),
   ];
   const added = Array.from(
@@ -54,7 +60,7 @@ export function changesBetween(before: Outline, now: Outline): number[] {
 
 export async function readOutline(
   db: Db,
-  { threadId, withGrowth, withDeliveries }: OutlineScope,
+  { threadId, withGrowth, withDeliveries, withStops }: OutlineScope,
   previous?: Outline,
 ): Promise<Outline> {
   const { rows } = await sql<Outline>`
@@ -70,6 +76,9 @@ export async function readOutline(
         where thread_id = thread.id group by position) counts) as fetching,
       array(select position from question join message on message.id = message_id
         where question.thread_id = thread.id and state = 'OPEN') as questions,
+      array(select position from message
+        where ${withStops} and thread_id = thread.id and position > last_position - ${WATCHED_MESSAGES}
+          and (select failure from turn where id = turn_id) = 'STOPPED') as stopped,
       (select coalesce(json_object_agg(position, edit_count), '{}') from (
         select position, edit_count from message where thread_id = thread.id and edit_count > 0
         order by written_at desc limit ${WATCHED_EDITS}) latest) as edits,

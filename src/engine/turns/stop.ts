@@ -51,6 +51,7 @@ export async function stopTurns(tx: Tx, turns: readonly { readonly id: string }[
     await withdrawOpenQuestions(tx, { turnId: turn.id });
     if (isHeld(turn)) await abandonReply(tx, { id: turn.replyId, turnId: turn.id }, "DONE", "STOPPED");
   }
+  for (const { threadId } of unfinished) tx.hint("messages", threadId);
   for (const { threadId, ownerId } of unfinished.filter(({ isCurrent }) => isCurrent)) {
     await advanceQueue(tx, threadId);
     await markThreadChanged(tx, { id: threadId, ownerId });

@@ -3,7 +3,7 @@ import { pipeline } from "node:stream/promises";
 import { create as contentDisposition } from "content-disposition";
 import parseRange from "range-parser";
 import type { Services } from "../../../schema/context.ts";
-import { apiError, badInput } from "../../engine/api-errors.ts";
+import { apiError, badInput, reachedLimit } from "../../engine/api-errors.ts";
 import { type ByteRange, StoreUnavailable } from "../../engine/files/blob-store.ts";
 import { UNKNOWN_TYPE } from "../../engine/files/describe.ts";
 import type { StoredFile } from "../../engine/files/files.ts";
@@ -131,7 +131,8 @@ function commonHeaders({ headers: { origin } }: IncomingMessage, corsOrigins: re
 
 function asApiError(error: unknown, { response, log }: Call): unknown {
   if (error instanceof TooManyUploads) return httpError(429, "LIMIT_EXCEEDED", error.message);
-  if (error instanceof FileOverLimit) return apiError("LIMIT_EXCEEDED", error.message);
+  if (error instanceof FileOverLimit)
+    return reachedLimit(error.failure === "TOO_LARGE" ? "FILE_SIZE_LIMIT" : "FILE_QUOTA_LIMIT", error.message);
   if (error instanceof TransferFailed) {
     if (error.isStall) response.setHeader("connection", "close");
     return httpError(error.isStall ? 408 : 400, "BAD_USER_INPUT", error.message);
