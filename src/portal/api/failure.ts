@@ -38,6 +38,11 @@ export function isTokenRefusal(error: CombinedError | undefined): boolean {
   return error?.graphQLErrors[0]?.extensions.code === "UNAUTHENTICATED";
 }
 
+/** Whether a mutation that failed like this may have been carried out, or may still be. Only a refusal rules that out. */
+export function isUnknownOutcome(failure: Failure): boolean {
+  return failure === "unreachable" || failure === "unavailable" || failure === "unexpected";
+}
+
 /** Whether asking again, unchanged, could succeed. */
 export function isTransient(failure: Failure): boolean {
   return !["forbidden", "notFound", "badInput"].includes(failure);

@@ -10,6 +10,9 @@ const GROUP_WEIGHT_MAX = 20_000;
 /** Unicode's stream-safe text has at most 30 marks in a row. The browser's time for more grows with their square. */
 const PILED_MARKS = /[\p{M}\p{Cf}\p{Emoji_Modifier}]{31}/u;
 
+const PICTURES = /[\p{Extended_Pictographic}\p{Regional_Indicator}]/gu;
+const PICTURES_IN_FIELD_MAX = 5000;
+
 /** Whole top-level blocks, which are laid out together. */
 interface Group {
   readonly tokens: Token[];
@@ -37,6 +40,11 @@ export function groupBlocks(tokens: readonly Token[]): Group[] | null {
     if (token.level === 0 && token.nesting <= 0 && group.text.length > PIECE_CHARACTERS) group = null;
   }
   return groups;
+}
+
+/** A text field lays out all of its text at once, and this text would hold up the browser for seconds. */
+export function isTooHeavyToEdit(text: string): boolean {
+  return (text.match(PICTURES)?.length ?? 0) > PICTURES_IN_FIELD_MAX;
 }
 
 function textOf({ children, content }: Token): string {

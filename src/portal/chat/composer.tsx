@@ -1,19 +1,24 @@
 import { ArrowUp, Square } from "lucide-react";
-import type { ReactNode, SubmitEvent } from "react";
+import type { ClipboardEvent, ReactNode, SubmitEvent } from "react";
 import { LIMITS } from "../api/limits.ts";
 import { useAction } from "../api/use-action.ts";
+import { useSnapshot } from "../api/use-live.ts";
 import { IconButton } from "../ui/controls.tsx";
 import { FileButton, takePastedFiles } from "../ui/files.tsx";
-import { submitOnEnter } from "../ui/keys.ts";
+import { enterSends, submitOnEnter } from "../ui/keys.ts";
 import { Notice } from "../ui/states.tsx";
 import { useToast } from "../ui/toast.tsx";
 import { useDroppedFiles } from "../ui/use-dropped-files.ts";
 import { useWords } from "../words/words.tsx";
+import { isTooHeavyToEdit } from "./blocks.ts";
 import { DraftFiles } from "./draft-files.tsx";
 import { changeDraft, clearDraft, useDraft } from "./drafts.ts";
-import { STOP_TURN } from "./operations.ts";
+import { FILE_LIMITS, STOP_TURN } from "./operations.ts";
 import { enqueue } from "./outbox.ts";
 import { startUpload, useUploads } from "./uploads.ts";
+
+/** It works as in a chat, since an assistant's advice to send it is read here too. */
+const STOP_COMMAND = /^\/stop$/i;
 
 interface Props {
   readonly threadId: string;
@@ -27,6 +32,7 @@ export function Composer({ threadId, answering, hasOpenQuestion, hint, onSent }:
   const { chat: words, files: fileWords, questions } = useWords();
   const toast = useToast();
   const [stop] = useAction(STOP_TURN);
+  const limits = useSnapshot(FILE_LIMITS, {}).data?.fileLimits;
   const draft = useDraft(threadId);
   const uploads = useUploads(threadId);
   const text = draft.text.trim();
@@ -36,12 +42,26 @@ export function Composer({ threadId, answering, hasOpenQuestion, hint, onSent }:
   const attach = (files: File[]): void => {
     const room = LIMITS.filesOfMessage - draft.files.length - uploads.length;
     if (files.length > room) toast(fileWords.tooMany(LIMITS.filesOfMessage));
-    else for (const file of files) startUpload(threadId, file);
+    else for (const file of files) startUpload(threadId, file, limits?.fileBytes);
   };
   const isDragging = useDroppedFiles(attach);
 
-  const submit = (event: SubmitEvent): void => {
-    event.preventDefault();
+  const paste = (event: ClipboardEvent): void => {
+    const pasted = event.clipboardData.getData("text/plain");
+    if (isTooHeavyToEdit(pasted)) {
+      event.preventDefault();
+      toast(fileWords.pastedAsFile);
+      attach([new File([pasted], "text.txt", { type: "text/plain" })]);
+    } else takePastedFiles(event, attach);
+  };
+
+  const stopByCommand = (): void => {
+    changeDraft(threadId, () => ({ text: "" }));
+    if (!answering) toast(words.nothingRunning);
+    void stop({ threadId });
+  };
+
+  const send = (): void => {
     // A message must not leave without a file that is still on its way, or that failed.
     if (uploads.length > 0) toast(fileWords.notReady);
     if (uploads.length > 0 || !sendable) return;
@@ -50,13 +70,19 @@ export function Composer({ threadId, answering, hasOpenQuestion, hint, onSent }:
     onSent();
   };
 
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault();
+    if (STOP_COMMAND.test(text)) stopByCommand();
+    else send();
+  };
+
   return (
     <form className="composer" onSubmit={submit}>
       {tooLong && <Notice tone="danger">{words.tooLong}</Notice>}
       {hint && <p className="hint">{hint}</p>}
       {hasOpenQuestion && text && <p className="hint">{questions.notAnAnswer}</p>}
       {isDragging && <p className="drop-hint">{fileWords.drop}</p>}
-      <DraftFiles threadId={threadId} files={draft.files} uploads={uploads} />
+      <DraftFiles threadId={threadId} files={draft.files} uploads={uploads} limits={limits} />
       <div className="composer-box">
         <FileButton label={fileWords.attach} onFiles={attach} />
         <textarea
@@ -66,13 +92,17 @@ export function Composer({ threadId, answering, hasOpenQuestion, hint, onSent }:
           dir="auto"
           aria-label={words.compose}
           placeholder={words.placeholder}
-          enterKeyHint="send"
+          enterKeyHint={enterSends() ? "send" : "enter"}
           value={draft.text}
           onChange={({ target }) => changeDraft(threadId, () => ({ text: target.value }))}
-          onPaste={(event) => takePastedFiles(event, attach)}
+          onPaste={paste}
           onKeyDown={submitOnEnter}
         />
-        {answering && <IconButton icon={Square} label={words.stop} onClick={() => stop({ threadId })} />}
+        {answering && (
+          <button type="button" className="button stop" aria-label={words.stop} onClick={() => stop({ threadId })}>
+            <Square /> {words.stopShort}
+          </button>
+        )}
         <IconButton type="submit" className="send" icon={ArrowUp} label={words.send} disabled={!sendable} />
       </div>
     </form>

@@ -54,7 +54,7 @@ function Delivery({ delivery }: { delivery: DeliveryFragment }): ReactNode {
   const isInDigest = delivery.state === "SKIPPED" && delivery.reason === "IN_DIGEST";
   const { icon: Icon, tone, explained } = LOOKS[isInDigest ? "SENT" : delivery.state];
   const sentence = useSentence(delivery);
-  const hasSentence = explained || delivery.reason === "FALLBACK";
+  const hasSentence = explained || delivery.reason === "FALLBACK" || delivery.unsentFiles > 0;
   return (
     <li className={hasSentence ? "delivery explained" : "delivery"}>
       <ChannelName channel={channel} />
@@ -63,6 +63,7 @@ function Delivery({ delivery }: { delivery: DeliveryFragment }): ReactNode {
         <Icon className={delivery.state === "PENDING" ? "spin" : undefined} />{" "}
         {isInDigest ? words.inDigest : words.states[delivery.state]}
       </span>
+      {delivery.unsentFiles > 0 && <span className="warning">{words.withoutFiles(delivery.unsentFiles)}</span>}
       {delivery.retryable && (
         <button type="button" className="link" disabled={busy} onClick={() => retry({ id: delivery.id })}>
           <RotateCw /> {words.retry}

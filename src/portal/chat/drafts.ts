@@ -1,4 +1,4 @@
-import { StoredMap, useStored } from "../session/stored.ts";
+import { StoredMap, useStored, useStoredEntries } from "../session/stored.ts";
 
 export interface UploadedFile {
   readonly id: string;
@@ -18,6 +18,11 @@ const drafts = new StoredMap<Draft>("draft");
 
 export function useDraft(threadId: string): Draft {
   return useStored(drafts, threadId) ?? EMPTY;
+}
+
+/** By their threads' ids. */
+export function useDrafts(): ReadonlyMap<string, Draft> {
+  return useStoredEntries(drafts);
 }
 
 export function changeDraft(threadId: string, change: (draft: Draft) => Partial<Draft>): void {

@@ -3,8 +3,10 @@ import { Fragment, type ReactNode, type RefObject, useState } from "react";
 import type { MessageFragment, OpenThreadFragment } from "../generated/graphql.ts";
 import { Empty } from "../ui/states.tsx";
 import { useWords } from "../words/words.tsx";
+import { keepPlace } from "./keep-place.ts";
 import { Reply, Written } from "./message.tsx";
 import type { Outgoing } from "./outbox.ts";
+import { QuestionPointer } from "./question-pointer.tsx";
 import { TurnNote } from "./turn-note.tsx";
 import { Unsent } from "./unsent.tsx";
 import { useGradually } from "./use-gradually.ts";
@@ -19,16 +21,18 @@ interface Props {
   readonly thread: OpenThreadFragment;
   readonly messages: readonly MessageFragment[];
   readonly outgoing: readonly Outgoing[];
+  readonly questionIds: readonly string[];
   readonly showEarlier: (() => void) | null;
   /** Whether a sheet lies over the messages. */
   readonly covered: boolean;
 }
 
-export function MessageLog({ log, thread, messages, outgoing, showEarlier, covered }: Props): ReactNode {
+export function MessageLog({ log, thread, messages, outgoing, questionIds, showEarlier, covered }: Props): ReactNode {
   const words = useWords().chat;
   const drawn = useGradually(messages);
-  useLinkedReply(log, { isDrawn: drawn.length === messages.length, showEarlier });
-  useMarkSeen(log, thread, messages, covered || drawn.length < messages.length);
+  const isDrawn = drawn.length === messages.length;
+  const showReply = useLinkedReply(log, { isDrawn, showEarlier });
+  useMarkSeen(log, thread, messages, covered || !isDrawn);
   const author = thread.assistant?.label ?? words.assistant;
   const texts = new Map(messages.map(({ id, text }) => [id, text]));
   const turn = thread.currentTurn;
@@ -54,7 +58,7 @@ export function MessageLog({ log, thread, messages, outgoing, showEarlier, cover
         {messages.length + outgoing.length === 0 ? (
           <Empty icon={MessageCircle} title={words.empty} hint={words.emptyHint} />
         ) : (
-          <div className="messages">
+          <div ref={keepPlace} className="messages">
             {showEarlier && (
               <button type="button" className="button quiet" onClick={showEarlier}>
                 {words.earlier}
@@ -81,6 +85,7 @@ export function MessageLog({ log, thread, messages, outgoing, showEarlier, cover
           </div>
         )}
       </div>
+      {isDrawn && <QuestionPointer log={log} questionIds={questionIds} messages={messages} onShow={showReply} />}
       {away && (
         <button
           type="button"

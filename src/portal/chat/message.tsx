@@ -1,4 +1,4 @@
-import { Reply as ReplyIcon, Sparkles, Undo2 } from "lucide-react";
+import { CircleStop, Reply as ReplyIcon, Sparkles, Undo2 } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { PORTAL } from "../../vocabulary/portal.ts";
 import type { MessageFragment } from "../generated/graphql.ts";
@@ -43,6 +43,11 @@ export const Written = memo(function Written({ message, quoted }: WrittenProps):
         <ChannelIcon channel={source} /> {words.via(source.label)} · <Time at={message.createdAt} exact />
         {message.editedAt && <span>· {words.edited}</span>}
       </p>
+      {message.stopped && (
+        <p className="meta">
+          <CircleStop /> {words.stoppedMessage}
+        </p>
+      )}
     </article>
   );
 });
@@ -90,7 +95,12 @@ export const Reply = memo(function Reply({ message, author, isWaiting }: ReplyPr
           <bdi>{activity}</bdi>
         </p>
       )}
-      {message.status === "FAILED" && <Notice tone="warning">{words.unfinished}</Notice>}
+      {message.stopped && (
+        <p className="activity">
+          <CircleStop /> {words.stoppedReply}
+        </p>
+      )}
+      {message.status === "FAILED" && !message.stopped && <Notice tone="warning">{words.unfinished}</Notice>}
       <Deliveries deliveries={message.deliveries} />
       {!message.retractedAt && <OtherChannels outcomes={message.outcomes} />}
     </article>

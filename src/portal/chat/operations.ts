@@ -4,12 +4,12 @@ graphql(`
   fragment OpenThread on Thread {
     id title topics archived seenPosition takesTurns
     assistant { label }
-    currentTurn { id position state unattended waitsFor { message { text } } }
+    currentTurn { id position via state unattended waitsFor { message { text } } }
   }
 `);
 
 graphql(`
-  fragment Delivery on Delivery { id kind channelId state reason sentence replaces retryable }
+  fragment Delivery on Delivery { id kind channelId state reason sentence replaces retryable unsentFiles }
 `);
 
 graphql(`
@@ -24,6 +24,8 @@ graphql(`
     status
     text
     via
+    key
+    stopped
     createdAt
     completedAt
     editedAt
@@ -52,7 +54,7 @@ export const OPEN_THREAD_DELETED = graphql(`
 export const MESSAGES = graphql(`
   query Messages($threadId: ID!, $before: String) {
     thread(id: $threadId) {
-      messages(last: 50, before: $before) {
+      transcript(last: 50, before: $before, unfinished: true) {
         nodes { ...Message }
         pageInfo { hasPreviousPage startCursor }
       }
@@ -61,13 +63,17 @@ export const MESSAGES = graphql(`
 `);
 
 export const MESSAGE_CHANGED = graphql(`
-  subscription MessageChanged($threadId: ID!, $from: Int!) {
-    messages(threadId: $threadId, from: $from, growth: false) { ...Message }
+  subscription MessageChanged($threadId: ID!, $from: Int!, $including: [Int!]) {
+    messages(threadId: $threadId, from: $from, including: $including, growth: false) { ...Message }
   }
 `);
 
 export const REPLY_TEXT = graphql(`
   subscription ReplyText($id: ID!) { replyText(id: $id) { offset text activity } }
+`);
+
+export const FILE_LIMITS = graphql(`
+  query FileLimits { fileLimits { fileBytes quotaBytes } }
 `);
 
 export const SEND_MESSAGE = graphql(`

@@ -17,6 +17,17 @@ export function byCompletion(one: Placed, other: Placed): number {
 }
 
 /**
+ * These positions as an unbroken run up to the highest, and the rest. The rest is short: it holds the replies that were
+ * begun before the loaded pages and ended within them.
+ */
+export function asRun(positions: readonly number[]): { from: number; including: number[] } {
+  const all = new Set(positions);
+  let from = Math.max(0, ...all);
+  while (all.has(from - 1)) from--;
+  return { from, including: [...all].filter((position) => position < from) };
+}
+
+/**
  * For each finished reply, by its position: how far the thread counts as seen once that reply is on screen. A mark
  * covers every lower position, so it stops short of any reply that is shown further down or is still running.
  */

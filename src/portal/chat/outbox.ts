@@ -1,5 +1,5 @@
 import { useMemo } from "react";
-import type { Failure } from "../api/failure.ts";
+import { type Failure, isUnknownOutcome } from "../api/failure.ts";
 import { randomKey } from "../api/random-key.ts";
 import { StoredMap, useStoredEntries } from "../session/stored.ts";
 import type { Draft } from "./drafts.ts";
@@ -32,7 +32,7 @@ export function enqueue(threadId: string, draft: Draft): void {
 }
 
 export function dequeue(key: string): void {
-  outbox.set(key, null);
+  if (outbox.get(key)) outbox.set(key, null);
 }
 
 export function dequeueAll(threadId: string): void {
@@ -50,8 +50,5 @@ export function sendAgain(message: Outgoing): void {
 
 /** Whether the server has said no. After any other failure the message may be stored, and is tried again. */
 export function isRefusal(failure: Failure | null): boolean {
-  return (
-    failure !== null &&
-    ["forbidden", "notFound", "badInput", "conflict", "limit", "dailyText", "waitingTurns"].includes(failure)
-  );
+  return failure !== null && failure !== "tokenEnded" && !isUnknownOutcome(failure);
 }

@@ -16,11 +16,17 @@ import { useWords } from "../words/words.tsx";
 import { Composer } from "./composer.tsx";
 import { MessageLog } from "./message-log.tsx";
 import { useOutbox } from "./outbox.ts";
-import { UnsentList } from "./unsent.tsx";
+import { OrphanedDraft, UnsentList } from "./unsent.tsx";
 import { useMessages } from "./use-messages.ts";
 import { useThread } from "./use-thread.ts";
 
-export function ThreadPage({ id }: { id: string }): ReactNode {
+interface Props {
+  readonly id: string;
+  /** The messages that carry the thread's open questions. */
+  readonly questionIds: readonly string[];
+}
+
+export function ThreadPage({ id, questionIds }: Props): ReactNode {
   const words = useWords();
   const { thread, failure } = useThread(id);
   const turn = thread === "missing" ? null : thread?.currentTurn;
@@ -38,11 +44,11 @@ export function ThreadPage({ id }: { id: string }): ReactNode {
         <PageHeader title={words.threads.title} />
         <Empty icon={SearchX} title={words.thread.missing} hint={words.thread.missingHint} />
         <UnsentList messages={outgoing} editable={false} />
+        <OrphanedDraft threadId={id} />
       </div>
     );
   }
   const { messages, showEarlier } = transcript;
-  const isTurnHeldUp = turn?.state === "SUSPENDED" || turn?.unattended === true;
   return (
     <>
       <div className="page">
@@ -57,6 +63,7 @@ export function ThreadPage({ id }: { id: string }): ReactNode {
             thread={thread}
             messages={messages}
             outgoing={outgoing}
+            questionIds={questionIds}
             showEarlier={showEarlier}
             covered={panelIsOver || Boolean(phone?.covering)}
           />
@@ -68,8 +75,8 @@ export function ThreadPage({ id }: { id: string }): ReactNode {
         )}
         <Composer
           threadId={id}
-          answering={isTurnHeldUp || (messages?.some(({ status }) => status === "RUNNING") ?? false)}
-          hasOpenQuestion={messages?.some(({ question }) => question?.state === "OPEN") ?? false}
+          answering={Boolean(turn) || (messages?.some(({ status }) => status === "RUNNING") ?? false)}
+          hasOpenQuestion={questionIds.length > 0}
           hint={
             thread?.takesTurns === false ? words.chat.noTurns(thread.assistant?.label ?? words.chat.assistant) : null
           }

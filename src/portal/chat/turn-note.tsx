@@ -1,6 +1,7 @@
 import { Clock } from "lucide-react";
 import type { ReactNode } from "react";
 import type { MessageFragment, OpenThreadFragment } from "../generated/graphql.ts";
+import { useChannelNames } from "../shell/person.ts";
 import { useWords } from "../words/words.tsx";
 import { firstLineOf } from "./markdown.tsx";
 
@@ -16,13 +17,21 @@ interface Props {
 /** Says why the person's message is not being answered, where nothing else on the page does. */
 export function TurnNote({ turn, message }: Props): ReactNode {
   const words = useWords().chat;
+  const channelOf = useChannelNames();
   const isBehind = message.turnId && message.turnId !== turn.id && message.position > turn.position;
-  const question = isBehind ? turn.waitsFor?.message.text : undefined;
-  if (!question && !turn.unattended) return null;
+  const question = turn.waitsFor?.message.text;
+  const note = (): string | null => {
+    if (isBehind && question) return words.behindQuestion(firstLineOf(question.slice(0, QUESTION_CHARACTERS)));
+    if (turn.unattended) return words.unattended;
+    // A running turn can take in a later message only from its own channel.
+    return isBehind && turn.via !== message.via ? words.behindTurn(channelOf(turn.via).label) : null;
+  };
+  const text = note();
   return (
-    <p className="turn-note" role="status">
-      <Clock />{" "}
-      {question ? words.behindQuestion(firstLineOf(question.slice(0, QUESTION_CHARACTERS))) : words.unattended}
-    </p>
+    text && (
+      <p className="turn-note" role="status">
+        <Clock /> {text}
+      </p>
+    )
   );
 }

@@ -1,9 +1,11 @@
 import { CircleAlert, Clock, Pencil, RotateCw, Trash2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { CopyButton } from "../ui/copy-button.tsx";
+import { Confirm } from "../ui/dialogs.tsx";
 import { FileLabel } from "../ui/files.tsx";
 import { PlainText } from "../ui/pieces.tsx";
 import { useWords } from "../words/words.tsx";
-import { changeDraft } from "./drafts.ts";
+import { changeDraft, clearDraft, useDraft } from "./drafts.ts";
 import { dequeue, isRefusal, type Outgoing, sendAgain } from "./outbox.ts";
 
 /** The outbox of a thread whose transcript is not there to show it in. */
@@ -22,6 +24,11 @@ export function UnsentList({ messages, editable }: { messages: readonly Outgoing
 export function Unsent({ message, editable = true }: { message: Outgoing; editable?: boolean }): ReactNode {
   const { outbox: words, failures, deliveries } = useWords();
   const { key, threadId, text, files, failure } = message;
+  const [confirming, setConfirming] = useState(false);
+  const discard = async (): Promise<object> => {
+    dequeue(key);
+    return message;
+  };
   const edit = (): void => {
     changeDraft(threadId, (draft) => ({
       text: [text, draft.text].filter(Boolean).join("\n"),
@@ -41,7 +48,7 @@ export function Unsent({ message, editable = true }: { message: Outgoing; editab
       </p>
       {failure ? (
         <>
-          <p className="meta danger">
+          <p className={isRefusal(failure) ? "meta danger" : "meta warning"}>
             <CircleAlert /> {isRefusal(failure) ? `${words.refused} ${failures[failure]}` : words.retrying}
           </p>
           <div className="unsent-actions">
@@ -54,7 +61,11 @@ export function Unsent({ message, editable = true }: { message: Outgoing; editab
                 <Pencil /> {words.edit}
               </button>
             )}
-            <button type="button" className="link danger" onClick={() => dequeue(key)}>
+            <button
+              type="button"
+              className="link danger"
+              onClick={isRefusal(failure) ? discard : () => setConfirming(true)}
+            >
               <Trash2 /> {words.discard}
             </button>
           </div>
@@ -64,6 +75,39 @@ export function Unsent({ message, editable = true }: { message: Outgoing; editab
           <Clock /> {words.pending}
         </p>
       )}
+      {confirming && (
+        <Confirm
+          title={words.discardTitle}
+          action={words.discard}
+          onConfirm={discard}
+          onClose={() => setConfirming(false)}
+        >
+          {words.discardHint}
+        </Confirm>
+      )}
     </article>
+  );
+}
+
+/** What was being written in a thread that is gone. */
+export function OrphanedDraft({ threadId }: { threadId: string }): ReactNode {
+  const words = useWords().outbox;
+  const { text } = useDraft(threadId);
+  if (!text) return null;
+  return (
+    <div className="messages unsent-list">
+      <article className="written unsent" aria-label={words.draft}>
+        <p className="bubble" dir="auto">
+          <PlainText text={text} />
+        </p>
+        <div className="unsent-actions">
+          <span className="muted">{words.draft}</span>
+          <CopyButton text={text} />
+          <button type="button" className="link danger" onClick={() => clearDraft(threadId)}>
+            <Trash2 /> {words.discard}
+          </button>
+        </div>
+      </article>
+    </div>
   );
 }

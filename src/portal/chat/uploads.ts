@@ -3,6 +3,10 @@ import { type Failure, failureOfCode } from "../api/failure.ts";
 import { randomKey } from "../api/random-key.ts";
 import { currentToken } from "../session/session.ts";
 import { changeDraft, type UploadedFile } from "./drafts.ts";
+import { keepThumbnail } from "./thumbnail.tsx";
+
+/** `proxyLimit` is a limit of a proxy in front of the server, whose size nobody here knows. */
+export type UploadFailure = Failure | "fileSize" | "quota" | "proxyLimit";
 
 /** A file on its way to the server. Once it is there, it becomes part of its thread's draft. */
 export interface Upload {
@@ -11,7 +15,7 @@ export interface Upload {
   readonly file: File;
   readonly request: XMLHttpRequest;
   readonly sentBytes: number;
-  readonly failure: Failure | null;
+  readonly failure: UploadFailure | null;
 }
 
 /** Kept outside the composer, so that an upload goes on while another page is open. */
@@ -37,10 +41,12 @@ export function useUploads(threadId: string): Upload[] {
   return useSyncExternalStore(subscribe, () => uploads).filter((upload) => upload.threadId === threadId);
 }
 
-export function startUpload(threadId: string, file: File): void {
-  const upload = { key: randomKey(), threadId, file, request: new XMLHttpRequest(), sentBytes: 0, failure: null };
+/** A file over `bytesMax` is refused at once. */
+export function startUpload(threadId: string, file: File, bytesMax = Number.POSITIVE_INFINITY): void {
+  const failure = file.size > bytesMax ? "fileSize" : null;
+  const upload: Upload = { key: randomKey(), threadId, file, request: new XMLHttpRequest(), sentBytes: 0, failure };
   publish([...uploads, upload]);
-  queue = queue.then(() => (uploads.includes(upload) ? transfer(upload) : undefined));
+  if (!failure) queue = queue.then(() => (uploads.includes(upload) ? transfer(upload) : undefined));
 }
 
 export function removeUpload({ key, request }: Upload): void {
@@ -65,12 +71,17 @@ async function transfer(upload: Upload): Promise<void> {
     request.setRequestHeader("authorization", `Bearer ${currentToken()}`);
     request.send(file);
   });
-  if (request.status !== 201) {
-    // A proxy's own limit answers 413 without our JSON.
-    const code = request.status === 413 ? "LIMIT_EXCEEDED" : request.response?.errors?.[0]?.extensions?.code;
-    return update({ failure: request.status === 0 ? "unreachable" : failureOfCode(code) });
-  }
+  if (request.status !== 201) return update({ failure: failureOf(request) });
   const { id, name, size }: UploadedFile = request.response;
+  keepThumbnail(id, file);
   changeDraft(threadId, ({ files }) => ({ files: [...files, { id, name, size }] }));
   removeUpload(upload);
+}
+
+function failureOf({ status, response }: XMLHttpRequest): UploadFailure {
+  const { code, reason } = response?.errors?.[0]?.extensions ?? {};
+  if (reason === "FILE_SIZE_LIMIT") return "fileSize";
+  if (reason === "FILE_QUOTA_LIMIT") return "quota";
+  if (status === 413) return "proxyLimit";
+  return status === 0 ? "unreachable" : failureOfCode(code);
 }

@@ -13,14 +13,14 @@ graphql(`
 `);
 
 export const OPEN_QUESTIONS = graphql(`
-  query OpenQuestions { me { openQuestions { id message { thread { id } } } } }
+  query OpenQuestions { me { openQuestions { id message { id threadId } } } }
 `);
 
 export const LISTED_QUESTION = graphql(`
   query ListedQuestion($id: ID!) {
     question(id: $id) {
       ...Question
-      message { text createdAt thread { id title assistant { label } } }
+      message { id text createdAt thread { id title assistant { label } } }
     }
   }
 `);

@@ -75,6 +75,11 @@ export function QuestionCard({ question: stored }: { question: QuestionFragment 
           )}
         </div>
       )}
+      {answer?.text && (
+        <blockquote className="question-words" dir="auto">
+          <PlainText text={answer.text} />
+        </blockquote>
+      )}
       <p className="question-state" role="status">
         <Standing question={question} />
       </p>

@@ -48,13 +48,13 @@ function ListedQuestion({ id, isOpen }: { id: string; isOpen: boolean }): ReactN
   const { data, failure } = useSnapshot(LISTED_QUESTION, { id }, { revision: String(isOpen) });
   if (!data) return <Pending failure={failure} />;
   if (!data.question) return <p className="card muted">{words.deleted}</p>;
-  const { text, createdAt, thread } = data.question.message;
+  const { id: messageId, text, createdAt, thread } = data.question.message;
   return (
     <article className="card reply" aria-label={thread.title}>
       <p className="meta">
         <b dir="auto">{thread.assistant?.label ?? chat.assistant}</b> <Time at={createdAt} exact />
       </p>
-      <a className="link" href={threadHref(thread.id)} dir="auto">
+      <a className="link" href={threadHref(thread.id, messageId)} dir="auto">
         {thread.title}
       </a>
       <div className="markdown" dir="auto">

@@ -6,8 +6,9 @@ import { OPEN_QUESTIONS } from "./operations.ts";
 export interface OpenQuestions {
   /** The nearest deadline first. Null until they are known. */
   readonly ids: readonly string[] | null;
-  readonly threadIds: ReadonlySet<string>;
   readonly failure: Failure | null;
+  /** The messages that carry this thread's open questions. */
+  messageIdsIn(threadId: string): string[];
   /** Call when a thread has changed. Asking a question and ending it both count as such a change. */
   outdate(): void;
 }
@@ -18,7 +19,8 @@ export function useOpenQuestions(): OpenQuestions {
   const questions = data?.me.openQuestions;
   return {
     ids: questions?.map(({ id }) => id) ?? null,
-    threadIds: new Set(questions?.map(({ message }) => message.thread.id)),
+    messageIdsIn: (threadId) =>
+      questions?.flatMap(({ message }) => (message.threadId === threadId ? [message.id] : [])) ?? [],
     failure,
     outdate,
   };

@@ -59,7 +59,7 @@ function AnswerRow({ answer: { at, via, method, choiceIndex, question } }: { ans
   return (
     <li className="given-answer">
       {question?.message.text ? (
-        <a className="link" href={threadHref(question.message.thread.id)} dir="auto">
+        <a className="link" href={threadHref(question.message.thread.id, question.message.id)} dir="auto">
           {question.message.text}
         </a>
       ) : (

@@ -90,7 +90,9 @@ function TimeZone(): ReactNode {
   const words = useWords().attention;
   const { timeZone } = usePerson().preferences;
   const { values, edit } = usePreferenceEdits();
-  const zones = ["UTC", timeZone, DEVICE_ZONE, ...Intl.supportedValuesOf("timeZone")].sort();
+  // A zone is listed once, under its present name. The last of its ids wins, so the chosen one is always there.
+  const ids = ["UTC", ...Intl.supportedValuesOf("timeZone"), DEVICE_ZONE, timeZone, values.timeZone];
+  const zones = [...new Map(ids.map((id) => [zoneName(id), id]))].sort().map(([, id]) => id);
   const hint = (
     <>
       {words.timeZoneHint}{" "}

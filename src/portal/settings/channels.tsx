@@ -16,6 +16,8 @@ import { CANCEL_LINK_CODE, CONNECT_CHANNEL, CREATE_RULE, SET_REACHABLE, UNLINK_C
 import { Section } from "./section.tsx";
 
 const EVERY_AGENT = "agent:*";
+/** These hold back pushes, and nothing that goes to the thread which a chat is in. */
+const FOR_PUSHES_ONLY = ["NOT_REACHABLE", "QUIET_HOURS", "WAITING_UNSEEN"];
 
 export function Channels(): ReactNode {
   const words = useWords().channels;
@@ -116,6 +118,9 @@ function ChannelCard({ setting }: { setting: ChannelSettingFragment }): ReactNod
         )}
         {canAddThisDevice && !linked && ruleChoice}
         {hasDecision && <p className={decision.verdict === "SEND" ? "hint" : "hint warning"}>{sentence}</p>}
+        {FOR_PUSHES_ONLY.includes(decision.reason) && !channel.linksDevices && (
+          <p className="hint">{words.exceptCurrentThread(channel.label)}</p>
+        )}
       </div>
       {(step || address) && (
         <div className="channel-card-body">

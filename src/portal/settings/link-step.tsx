@@ -43,7 +43,7 @@ export function LinkStep({ channel, step, onRenew, onCancel, children }: Props):
     <div className="link-step">
       <div className="link-step-text">
         <p ref={sentence} tabIndex={-1}>
-          {step.sentence}
+          {words.sendCode(step.message, channel.label)}
         </p>
         <div className="link-code">
           <code>{step.message}</code>

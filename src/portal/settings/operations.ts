@@ -36,7 +36,7 @@ graphql(`
 `);
 
 graphql(`
-  fragment LinkStep on LinkStep { message url sentence expiresAt }
+  fragment LinkStep on LinkStep { message url expiresAt }
 `);
 
 export const SETTINGS_CHANGED = graphql(`
@@ -71,6 +71,10 @@ export const RULE_PREVIEW = graphql(`
   query RulePreview($topic: String!) {
     rulePreview(topic: $topic, first: 4) { nodes { id title } pageInfo { hasNextPage } }
   }
+`);
+
+export const REPLIES_WAITING_ON_RULE = graphql(`
+  query RepliesWaitingOnRule($id: ID!) { repliesWaitingOnRule(id: $id) }
 `);
 
 export const CREATE_RULE = graphql(`
@@ -112,7 +116,7 @@ graphql(`
     via
     method
     choiceIndex
-    question { id choices { label } answer { text } message { text thread { id } } }
+    question { id choices { label } answer { text } message { id text thread { id } } }
   }
 `);
 

@@ -12,7 +12,7 @@ import { Field } from "../ui/field.tsx";
 import { Notice } from "../ui/states.tsx";
 import { useSubmit } from "../ui/use-submit.ts";
 import { useWords } from "../words/words.tsx";
-import { CREATE_RULE, RULE_PREVIEW, TOPIC_SUGGESTIONS, UPDATE_RULE } from "./operations.ts";
+import { CREATE_RULE, REPLIES_WAITING_ON_RULE, RULE_PREVIEW, TOPIC_SUGGESTIONS, UPDATE_RULE } from "./operations.ts";
 
 const SUGGESTIONS_SHOWN = 10;
 
@@ -101,6 +101,7 @@ export function RuleDialog({ rule, onClose }: { rule: RuleFragment | null; onClo
         </Field>
         {chosen && !isReady(chosen) && <Notice tone="warning">{words.notReady(chosen.channel.label)}</Notice>}
         <Preview topic={topic} />
+        {rule && <WaitingReplies rule={rule} />}
         {isCopy && <Notice tone="danger">{words.exists}</Notice>}
         <DialogActions>
           <button type="submit" className="button primary" aria-busy={busy} disabled={!topic}>
@@ -110,6 +111,12 @@ export function RuleDialog({ rule, onClose }: { rule: RuleFragment | null; onClo
       </form>
     </Modal>
   );
+}
+
+function WaitingReplies({ rule }: { rule: RuleFragment }): ReactNode {
+  const words = useWords().rules;
+  const count = useSnapshot(REPLIES_WAITING_ON_RULE, { id: rule.id }).data?.repliesWaitingOnRule ?? 0;
+  return count > 0 && <Notice tone="warning">{words.mayDropWaiting(count)}</Notice>;
 }
 
 function Preview({ topic }: { topic: string }): ReactNode {

@@ -1,12 +1,17 @@
 import { Pencil, Plus, Trash2, Undo2 } from "lucide-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
+import { useClient } from "urql";
+import { OVER_HTTP } from "../api/connection.tsx";
+import { failureOf } from "../api/failure.ts";
 import { useAction } from "../api/use-action.ts";
 import type { RuleFragment } from "../generated/graphql.ts";
 import { isReady, useChannelNames, usePerson, usePushChannels } from "../shell/person.ts";
 import { ChannelName } from "../ui/channel.tsx";
 import { IconButton } from "../ui/controls.tsx";
+import { Confirm } from "../ui/dialogs.tsx";
+import { useToast } from "../ui/toast.tsx";
 import { useWords } from "../words/words.tsx";
-import { CREATE_RULE, DELETE_RULE } from "./operations.ts";
+import { CREATE_RULE, DELETE_RULE, REPLIES_WAITING_ON_RULE } from "./operations.ts";
 import { RuleDialog } from "./rule-dialog.tsx";
 import { Section } from "./section.tsx";
 
@@ -56,23 +61,36 @@ interface RowProps {
 }
 
 function RuleRow({ rule, isRemoved, onRemoved, onEdit }: RowProps): ReactNode {
-  const words = useWords().rules;
+  const { rules: words, failures } = useWords();
+  const client = useClient();
+  const toast = useToast();
+  /** How many waiting replies the removal would drop, while the person is asked about that. */
+  const [atStake, setAtStake] = useState(0);
   const channel = useChannelNames()(rule.channelId);
   const ready = usePushChannels().some((setting) => setting.channel.id === rule.channelId && isReady(setting));
   const [remove, removing] = useAction(DELETE_RULE);
   const [create, restoring] = useAction(CREATE_RULE);
   const warning = rule.warning ?? (ready ? null : words.notReady(channel.label));
 
+  const removeNow = async (): Promise<object | null> => {
+    // Marked first, because the settings can arrive without the rule before the answer does.
+    onRemoved(true);
+    const removed = await remove({ id: rule.id });
+    if (!removed) onRemoved(false);
+    return removed;
+  };
+  // Bringing the rule back does not bring back the replies that waited, so their loss is asked about first.
+  const removeOrAsk = async (): Promise<void> => {
+    const { data, error } = await client.query(REPLIES_WAITING_ON_RULE, { id: rule.id }, OVER_HTTP);
+    if (error) toast(failures[failureOf(error)]);
+    else if (data?.repliesWaitingOnRule) setAtStake(data.repliesWaitingOnRule);
+    else await removeNow();
+  };
   const removeOrRestore = async (event: MouseEvent): Promise<void> => {
     const isSecondClick = event.detail > 1;
     if (isSecondClick || removing || restoring) return;
-    if (isRemoved) {
-      if (await create({ topic: rule.topic, channel: rule.channelId })) onRemoved(false);
-    } else {
-      // Marked first, because the settings can arrive without the rule before the answer does.
-      onRemoved(true);
-      if (!(await remove({ id: rule.id }))) onRemoved(false);
-    }
+    if (!isRemoved) await removeOrAsk();
+    else if (await create({ topic: rule.topic, channel: rule.channelId })) onRemoved(false);
   };
   return (
     <li className="rule" data-removed={isRemoved}>
@@ -87,6 +105,16 @@ function RuleRow({ rule, isRemoved, onRemoved, onEdit }: RowProps): ReactNode {
         />
       </div>
       {warning && <p className="hint warning">{warning}</p>}
+      {atStake > 0 && (
+        <Confirm
+          title={words.removeTitle}
+          action={words.removeAnyway}
+          onConfirm={removeNow}
+          onClose={() => setAtStake(0)}
+        >
+          {words.dropsWaiting(atStake, channel.label)}
+        </Confirm>
+      )}
     </li>
   );
 }

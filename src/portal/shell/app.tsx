@@ -13,7 +13,7 @@ import { Boundary } from "../ui/boundary.tsx";
 import { Mark } from "../ui/logo.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
 import { Toasts, useToast } from "../ui/toast.tsx";
-import { DEVICE_LOCALE, Speaking, useWords } from "../words/words.tsx";
+import { lastLanguage, Speaking, useWords } from "../words/words.tsx";
 import { PersonContext } from "./person.ts";
 import { Reconnecting } from "./reconnecting.tsx";
 import { Shell } from "./shell.tsx";
@@ -36,7 +36,7 @@ function Gate({ started }: { started: Promise<Config> }): ReactNode {
   const token = useToken();
   if (!token) {
     return (
-      <Speaking locale={DEVICE_LOCALE}>
+      <Speaking locale={lastLanguage()}>
         <SignIn oidc={oidc} signInUrl={signInUrl} />
       </Speaking>
     );

@@ -1,14 +1,14 @@
 import { useSyncExternalStore } from "react";
 
 type Route = { page: "home" | "settings" | "questions" } | { page: "thread"; id: string; replyId: string | undefined };
-type Sheet = "panel" | "phone";
+type Sheet = "panel" | "phone" | "newThread";
 
 export const HOME = "#/";
 export const SETTINGS = "#/settings";
 export const QUESTIONS = "#/questions";
 
-export function threadHref(id: string): string {
-  return `#/threads/${id}`;
+export function threadHref(id: string, replyId?: string): string {
+  return replyId ? `#/threads/${id}/${replyId}` : `#/threads/${id}`;
 }
 
 /** The browser reports a change of the fragment as `popstate` too. */

@@ -16,7 +16,7 @@ import { useLanguage, useWords } from "../words/words.tsx";
 import { FirstSteps } from "./first-steps.tsx";
 import { PageHeader } from "./page-header.tsx";
 import { Reconnecting } from "./reconnecting.tsx";
-import { threadHref, useRoute } from "./route.ts";
+import { threadHref, useRoute, useSheet } from "./route.ts";
 
 /** On a narrow screen the list of threads is a page of its own. */
 export function Shell(): ReactNode {
@@ -24,7 +24,7 @@ export function Shell(): ReactNode {
   const route = useRoute();
   const language = useLanguage();
   const sideBySide = useRoomFor("list");
-  const [creating, setCreating] = useState(false);
+  const [creating, setCreating] = useSheet("newThread");
   const lists = useThreadLists();
   const main = useRef<HTMLElement>(null);
   useBadge(lists.questions.ids?.length);
@@ -32,7 +32,8 @@ export function Shell(): ReactNode {
   const create = (): void => setCreating(true);
   const open = (id: string): void => {
     lists.show("active");
-    location.assign(threadHref(id));
+    // The thread takes the dialog's place in the browser's history, which closes the dialog.
+    location.replace(threadHref(id));
   };
 
   const sidebar = <Sidebar lists={lists} onCreate={create} />;
@@ -51,7 +52,13 @@ export function Shell(): ReactNode {
           {route.page === "questions" && <QuestionsPage questions={lists.questions} />}
           {route.page === "settings" && <SettingsPage />}
           {/* The server words each delivery's sentence, so another language means reading the thread again. */}
-          {route.page === "thread" && <ThreadPage key={`${route.id} ${language}`} id={route.id} />}
+          {route.page === "thread" && (
+            <ThreadPage
+              key={`${route.id} ${language}`}
+              id={route.id}
+              questionIds={lists.questions.messageIdsIn(route.id)}
+            />
+          )}
         </main>
         <PhoneDock />
       </div>

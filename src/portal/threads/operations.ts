@@ -23,6 +23,10 @@ export const THREADS = graphql(`
   }
 `);
 
+export const THREAD_EXISTS = graphql(`
+  query ThreadExists($id: ID!) { thread(id: $id) { id } }
+`);
+
 export const UNSEEN_COUNT = graphql(`
   query UnseenCount { unseenThreadCount }
 `);

@@ -1,13 +1,4 @@
-import {
-  Archive,
-  CircleAlert,
-  MessageCircleQuestion,
-  MessagesSquare,
-  Plus,
-  Search,
-  SearchX,
-  Settings,
-} from "lucide-react";
+import { Archive, MessageCircleQuestion, MessagesSquare, Plus, Search, SearchX, Settings } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { LIMITS } from "../api/limits.ts";
@@ -15,11 +6,12 @@ import { useOutbox } from "../chat/outbox.ts";
 import { PhoneButton } from "../phone/phone.tsx";
 import { usePreferenceEdits } from "../settings/preference-edits.ts";
 import { FirstSteps } from "../shell/first-steps.tsx";
-import { QUESTIONS, SETTINGS, threadHref, useRoute } from "../shell/route.ts";
+import { QUESTIONS, SETTINGS, useRoute } from "../shell/route.ts";
 import { useRoomFor } from "../ui/browser.ts";
 import { Logo } from "../ui/logo.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
 import { useLanguage, useWords } from "../words/words.tsx";
+import { Strays } from "./strays.tsx";
 import { ThreadLink } from "./thread-link.tsx";
 import type { Tab, ThreadLists } from "./use-thread-lists.ts";
 
@@ -81,13 +73,15 @@ export function Sidebar({ lists, onCreate }: { lists: ThreadLists; onCreate: () 
   );
 }
 
-function List({ lists: { shown, tab, searched, scrollTops, questions } }: { lists: ThreadLists }): ReactNode {
-  const { threads: words, outbox } = useWords();
+function List({
+  lists: { shown, tab, searched, scrollTops, questions, deletions },
+}: {
+  lists: ThreadLists;
+}): ReactNode {
+  const words = useWords().threads;
   const route = useRoute();
   const isWholePage = !useRoomFor("list");
   const failed = useOutbox().filter(({ failure }) => failure);
-  // A thread that was deleted elsewhere has no row to mark, and its message must still be found.
-  const unlisted = failed.filter(({ threadId }) => shown.threads?.every(({ id }) => id !== threadId));
   const scroller = useRef<HTMLDivElement>(null);
   const name = searched ? `search ${searched}` : tab;
   useLayoutEffect(() => {
@@ -111,14 +105,7 @@ function List({ lists: { shown, tab, searched, scrollTops, questions } }: { list
       tabIndex={-1}
       onScroll={({ currentTarget }) => scrollTops.set(name, currentTarget.scrollTop)}
     >
-      {unlisted.map(({ key, threadId, text }) => (
-        <a key={key} className="sidebar-link danger" href={threadHref(threadId)}>
-          <CircleAlert />
-          <span className="thread-link-title">
-            {outbox.title}: <bdi>{text}</bdi>
-          </span>
-        </a>
-      ))}
+      {shown.threads && <Strays listed={shown.threads} deletions={deletions} />}
       {!shown.threads && <Pending failure={shown.failure} />}
       {shown.threads?.length === 0 && !shown.showMore && empty()}
       <ul>
@@ -128,7 +115,7 @@ function List({ lists: { shown, tab, searched, scrollTops, questions } }: { list
             thread={thread}
             isCurrent={route.page === "thread" && route.id === thread.id}
             hasUnsent={failed.some(({ threadId }) => threadId === thread.id)}
-            hasQuestion={questions.threadIds.has(thread.id)}
+            hasQuestion={questions.messageIdsIn(thread.id).length > 0}
             marksArchived={searched !== ""}
           />
         ))}

@@ -1,4 +1,5 @@
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
+import { isUnknownOutcome } from "../api/failure.ts";
 import { randomKey } from "../api/random-key.ts";
 import { useAction } from "../api/use-action.ts";
 import { useSnapshot } from "../api/use-live.ts";
@@ -23,14 +24,17 @@ export function NewThreadDialog({ onCreated, onClose }: NewProps): ReactNode {
   const [update] = useAction(UPDATE_THREAD);
   const [assistantId, setAssistantId] = useState("");
   const [key] = useState(randomKey);
-  /** A request that may have made the thread. It is repeated exactly, and what was typed since follows as a change. */
-  const unanswered = useRef<Details | null>(null);
+  /**
+   * A request that may have made the thread. It is repeated exactly, and what was typed since follows as a change.
+   * A thread's assistant cannot change, so that choice stands from then on.
+   */
+  const [unanswered, setUnanswered] = useState<Details | null>(null);
 
   const save = async (details: Details): Promise<void> => {
-    const sent = unanswered.current ?? details;
-    unanswered.current = sent;
+    const sent = unanswered ?? details;
+    setUnanswered(sent);
     const created = await create({ ...sent, key, assistantId: assistantId || null }, (failure) => {
-      if (failure !== "unreachable") unanswered.current = null;
+      if (!isUnknownOutcome(failure)) setUnanswered(null);
       return false;
     });
     if (!created) return;
@@ -38,7 +42,6 @@ export function NewThreadDialog({ onCreated, onClose }: NewProps): ReactNode {
     const changes = changesBetween(sent, details);
     if (changes && !(await update({ id, ...changes }))) return;
     onCreated(id);
-    onClose();
   };
   return (
     <Modal title={words.threads.create} onClose={onClose}>
@@ -46,7 +49,12 @@ export function NewThreadDialog({ onCreated, onClose }: NewProps): ReactNode {
         {assistants.length > 0 && (
           <Field label={words.thread.assistant} hint={words.thread.assistantHint}>
             {(control) => (
-              <select {...control} value={assistantId} onChange={({ target }) => setAssistantId(target.value)}>
+              <select
+                {...control}
+                value={assistantId}
+                disabled={unanswered !== null}
+                onChange={({ target }) => setAssistantId(target.value)}
+              >
                 <option value="">{words.thread.defaultAssistant}</option>
                 {assistants.map(({ id, label }) => (
                   <option key={id} value={id}>

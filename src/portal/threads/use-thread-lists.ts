@@ -32,6 +32,8 @@ export interface ThreadLists {
   readonly searched: string;
   readonly unseenCount: number;
   readonly questions: OpenQuestions;
+  /** Grows when a thread is deleted. */
+  readonly deletions: number;
   /** How far each list is scrolled, by its tab or search. */
   readonly scrollTops: Map<string, number>;
   show(tab: Tab): void;
@@ -43,12 +45,14 @@ export function useThreadLists(): ThreadLists {
   const [search, setSearch] = useState("");
   const [scrollTops] = useState(new Map<string, number>());
   const [countRevision, outdateCount] = useRevision();
+  const [searchRevision, outdateSearch] = useRevision();
+  const [deletions, setDeletions] = useState(0);
   const settled = useDebounced(search.trim(), SEARCH_DELAY_MS);
   const searched = search.trim() && settled;
 
   const active = useList({ archived: false }, true);
   const archived = useList({ archived: true }, tab === "archived");
-  const found = useList({ search: searched, includeArchived: true }, searched !== "");
+  const found = useList({ search: searched, includeArchived: true }, searched !== "", searchRevision);
   const count = useSnapshot(UNSEEN_COUNT, {}, { revision: countRevision });
   const questions = useOpenQuestions();
 
@@ -58,8 +62,9 @@ export function useThreadLists(): ThreadLists {
     questions.outdate();
     active.change(id, thread?.archived ? null : thread);
     archived.change(id, thread?.archived ? thread : null);
-    // Only the server knows what matches a search, so a change adds nothing to its results.
-    if (found.threads?.some((each) => each.id === id)) found.change(id, thread);
+    if (!thread) setDeletions((count) => count + 1);
+    // Only the server knows what matches a search.
+    if (searched) outdateSearch();
   };
   useLive(LISTED_THREAD_CHANGED, {}, ({ threadChanged }) => recordChange(threadChanged.id, threadChanged));
   useLive(LISTED_THREAD_DELETED, {}, ({ threadDeleted }) => recordChange(threadDeleted, null));
@@ -72,6 +77,7 @@ export function useThreadLists(): ThreadLists {
     searched,
     unseenCount: count.data?.unseenThreadCount ?? 0,
     questions,
+    deletions,
     scrollTops,
     setSearch,
     show(next) {
@@ -87,14 +93,22 @@ interface Filter {
   readonly search?: string;
 }
 
-/** One list. Its pages are read only while it is `needed`. */
-function useList(filter: Filter, needed: boolean): ThreadList & { change(id: string, thread: Thread | null): void } {
+/** One list. Its pages are read only while it is `needed`, and again when `ownRevision` changes. */
+function useList(
+  filter: Filter,
+  needed: boolean,
+  ownRevision?: string,
+): ThreadList & { change(id: string, thread: Thread | null): void } {
   const { rules } = usePerson();
   const { reconnections } = use(ConnectionContext);
   const [listing, setListing] = useState<Listing<Thread>>(UNLOADED);
 
   // No change is announced while the connection is down, or when a rule changes the channels of threads.
-  const revision = JSON.stringify([reconnections, rules.map(({ topic, channelId }) => [topic, channelId])]);
+  const revision = JSON.stringify([
+    ownRevision,
+    reconnections,
+    rules.map(({ topic, channelId }) => [topic, channelId]),
+  ]);
   const [readFor, setReadFor] = useState({ revision, search: filter.search });
   if (readFor.revision !== revision || readFor.search !== filter.search) {
     setReadFor({ revision, search: filter.search });

@@ -1,8 +1,10 @@
 import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useState } from "react";
+import { useOpenActions } from "../api/open-actions.ts";
 import { useWords } from "../words/words.tsx";
 import { IconButton } from "./controls.tsx";
+import { Notice } from "./states.tsx";
 
 interface ModalProps {
   readonly title: string;
@@ -38,13 +40,18 @@ export function Modal({ title, kind = "dialog", opener, onClose, children }: Mod
   );
 }
 
+/** Nothing can call a request back, so the dialog offers "Cancel" only while none is open. */
 export function DialogActions({ children }: { children: ReactNode }): ReactNode {
   const words = useWords().common;
+  const { isUnderWay, hasUnconfirmed } = useOpenActions();
   return (
-    <div className="dialog-actions">
-      <Dialog.Close className="button">{words.cancel}</Dialog.Close>
-      {children}
-    </div>
+    <>
+      {hasUnconfirmed && <Notice tone="warning">{words.cannotCancel}</Notice>}
+      <div className="dialog-actions">
+        <Dialog.Close className="button">{isUnderWay || hasUnconfirmed ? words.close : words.cancel}</Dialog.Close>
+        {children}
+      </div>
+    </>
   );
 }
 

@@ -64,8 +64,13 @@ export function FileLabel({ name, size }: Pick<ShownFile, "name" | "size">): Rea
   );
 }
 
-function spellSize(bytes: number, language: string): string {
-  const [count, unit] = bytes < 1e6 ? [Math.ceil(bytes / 1e3), "kilobyte"] : [bytes / 1e6, "megabyte"];
+export function spellSize(bytes: number, language: string): string {
+  const [count, unit] =
+    bytes < 1e6
+      ? [Math.ceil(bytes / 1e3), "kilobyte"]
+      : bytes < 1e9
+        ? [bytes / 1e6, "megabyte"]
+        : [bytes / 1e9, "gigabyte"];
   return count.toLocaleString(language, { style: "unit", unit, maximumFractionDigits: 1 });
 }
 

@@ -16,9 +16,11 @@ export const de: Words = {
     back: "Zurück zu den Threads",
     saveAnyway: "Trotzdem speichern",
     skipList: "Liste der Threads überspringen",
+    unconfirmed: "Dein Auftrag wird vielleicht noch ausgeführt. Die Seite zeigt es dann an.",
+    cannotCancel:
+      "Der Server hat das nicht bestätigt und führt es vielleicht noch aus. Schließen nimmt es nicht zurück.",
   },
   failures: {
-    unreachable: "Der Server ist nicht erreichbar. Prüfe deine Verbindung und versuch es noch einmal.",
     tokenEnded: "Deine Anmeldung war abgelaufen, deshalb wurde das nicht ausgeführt.",
     forbidden: "Deine Anmeldung erlaubt das nicht. Melde dich mit dem Token einer Person neu an.",
     notFound: "Das gibt es nicht mehr.",
@@ -29,6 +31,7 @@ export const de: Words = {
     limit: "Das überschreitet eine Grenze: zu lang, zu viel oder zu schnell.",
     unavailable: "Das ist im Moment nicht verfügbar.",
     unexpected: "Auf dem Server ist etwas schiefgegangen.",
+    unreachable: "Der Server antwortet nicht.",
   },
   signIn: {
     title: "Anmelden",
@@ -98,7 +101,7 @@ export const de: Words = {
     compose: "Nachricht an den Assistenten",
     tooLong: "Diese Nachricht ist zu lang zum Senden.",
     send: "Senden",
-    stop: "Antwort abbrechen",
+    stop: "Antwort stoppen",
     image: "Bild",
     table: "Tabelle",
     done: "Erledigt",
@@ -111,6 +114,13 @@ export const de: Words = {
     noTurns: (assistant) =>
       `${assistant} meldet und fragt hier nur. Was du schreibst, wird gespeichert, aber nicht beantwortet.`,
     withdrawn: "Diese Antwort wurde zurückgezogen.",
+    stopShort: "Stopp",
+    stoppedReply: "Du hast diese Antwort gestoppt.",
+    stoppedMessage: "Vor der Antwort gestoppt",
+    nothingRunning: "In diesem Thread läuft gerade nichts.",
+    behindTurn: (channel) =>
+      `Das wartet, bis der Assistent deine Nachricht über ${channel} beantwortet hat. Schreib dort, um ihn zu lenken.`,
+    toQuestion: "Zur offenen Frage",
   },
   questions: {
     title: "Fragen",
@@ -160,6 +170,10 @@ export const de: Words = {
     refused: "Deine Nachricht wurde nicht gesendet.",
     edit: "Bearbeiten",
     discard: "Verwerfen",
+    discardTitle: "Diese Nachricht verwerfen?",
+    discardHint:
+      "Sie hat den Server vielleicht schon erreicht. Dann erscheint sie trotzdem hier und wird beantwortet. Warte also, bevor du sie neu schreibst.",
+    draft: "Dein Entwurf",
   },
   files: {
     title: "Dateien",
@@ -168,9 +182,13 @@ export const de: Words = {
     uploading: (name) => `${name} wird hochgeladen`,
     remove: (name) => `${name} entfernen`,
     retry: (name) => `${name} erneut hochladen`,
-    tooLarge: "Diese Datei ist zu groß, oder der Platz für deine Dateien ist aufgebraucht.",
     tooMany: (count) => `Eine Nachricht kann höchstens ${count} Dateien haben.`,
     notReady: "Eine Datei ist noch nicht hochgeladen. Warte darauf oder entferne sie und sende dann.",
+    fileSize: (limit) => `Diese Datei ist zu groß. Die Grenze liegt bei ${limit}.`,
+    quota: (limit) =>
+      `Diese Datei passt nicht mehr in die ${limit}, die du bei diesem Assistenten hast. Lösche einen Thread mit Dateien und versuch es noch einmal.`,
+    proxyLimit: "Diese Datei ist zu groß für einen Proxy vor dem Server. Der Betreiber kann dessen Grenze anheben.",
+    pastedAsFile: "Dieser Text würde die Seite ausbremsen. Er ist deshalb als Datei angehängt.",
   },
   deliveries: {
     title: "Zustellungen",
@@ -189,6 +207,7 @@ export const de: Words = {
     otherChannels: "Andere Kanäle",
     inDigest: "In einer Zusammenfassung",
     kinds: { CORRECTION: "Korrektur", RETRACTION: "Rücknahme" },
+    withoutFiles: (count) => (count === 1 ? "ohne 1 Datei" : `ohne ${count} Dateien`),
   },
   panel: {
     title: "Wohin Antworten gehen",
@@ -227,6 +246,10 @@ export const de: Words = {
     expired: "Dieser Code gilt nicht mehr.",
     blocked:
       "Aus diesem Chat kamen zu viele falsche Codes, deshalb wurde dieser nicht angenommen. Warte und sende einen neuen Code ab:",
+    exceptCurrentThread: (channel) =>
+      `Antworten auf das, was du auf ${channel} schreibst, kommen trotzdem sofort, ebenso jede Antwort in dem Thread, den du dort zuletzt begonnen hast.`,
+    sendCode: (message, channel) =>
+      `Sende ${message} innerhalb von 15 Minuten in einem persönlichen Chat auf ${channel} an den Assistenten.`,
   },
   firstSteps: {
     title: "Erste Schritte",
@@ -328,10 +351,15 @@ export const de: Words = {
     restore: (topic) => `Regel ${topic} zurückholen`,
     removed: "Entfernt",
     exists: "Diese Regel gibt es schon.",
+    removeTitle: "Diese Regel entfernen?",
+    removeAnyway: "Trotzdem entfernen",
+    dropsWaiting: (count, channel) =>
+      `${count === 1 ? "1 Antwort wartet" : `${count} Antworten warten`} darauf, nach dieser Regel an ${channel} zu gehen. Entfernst du die Regel, ${count === 1 ? "bleibt" : "bleiben"} sie nur im Portal, auch wenn du die Regel zurückholst.`,
+    mayDropWaiting: (count) =>
+      `${count === 1 ? "1 Antwort wartet" : `${count} Antworten warten`} nach dieser Regel auf den Versand. Was sie nach einer Änderung nicht mehr erfasst, wird nicht gesendet.`,
   },
   attention: {
     title: "Aufmerksamkeit",
-    intro: "Wann dich eine Antwort stören darf. Schreibst du selbst auf einem Kanal, wartet die Antwort dort nie.",
     quiet: "Ruhezeit",
     quietHint: "Antworten warten bis zu ihrem Ende, außer sie sind dringend.",
     from: "Von",
@@ -354,6 +382,8 @@ export const de: Words = {
     discard: "Verwerfen",
     digest: "Zusammenfassung",
     digestHint: "Haben vier oder mehr Antworten eines Threads gewartet, kommen sie als eine Nachricht.",
+    intro:
+      "Wann dich eine Antwort stören darf. Schreibst du selbst auf einem Kanal, wartet die Antwort dort nie, und auch nicht der Thread, den du dort zuletzt begonnen hast.",
   },
   account: {
     title: "Konto",
@@ -365,10 +395,11 @@ export const de: Words = {
     endsAgents: (names) => `Auch die Tokens deiner Agenten enden, und jeder braucht ein neues: ${names}.`,
     everywhereHint:
       "Jeder Browser wird abgemeldet, und deine bisherigen Anmeldelinks gelten nicht mehr. Deine Chats bleiben verknüpft.",
-    unsent: "Einige deiner Nachrichten sind noch nicht gesendet. Beim Abmelden werden sie verworfen.",
     export: "Meine Daten herunterladen",
     exportHint: "Deine Threads, Dateien und Einstellungen als ZIP-Archiv.",
     exportFailed: "Deine Daten ließen sich nicht herunterladen. Versuch es noch einmal.",
+    unsent:
+      "Einige deiner Nachrichten sind noch nicht bestätigt. Beim Abmelden wird verworfen, was den Server nicht erreicht hat.",
   },
   phone: {
     title: "Sandbox-Telefon",

@@ -17,9 +17,10 @@ export const en = {
     back: "Back to threads",
     saveAnyway: "Save anyway",
     skipList: "Skip the list of threads",
+    unconfirmed: "What you asked for may still happen, and the page will then show it.",
+    cannotCancel: "The server has not confirmed this, and may still do it. Closing does not take it back.",
   },
   failures: {
-    unreachable: "The server cannot be reached. Check your connection and try again.",
     tokenEnded: "Your sign-in had ended, so that was not done.",
     forbidden: "Your sign-in does not allow this. Sign in again with a person's token.",
     notFound: "That no longer exists.",
@@ -30,6 +31,7 @@ export const en = {
     limit: "That is over a limit: too long, too many or too fast.",
     unavailable: "That is not available at the moment.",
     unexpected: "Something went wrong on the server.",
+    unreachable: "The server does not answer.",
   },
   signIn: {
     title: "Sign in",
@@ -110,6 +112,13 @@ export const en = {
     inReplyTo: "In reply to",
     noTurns: (assistant: string) => `${assistant} only posts and asks here. What you write is kept, but gets no reply.`,
     withdrawn: "This reply was withdrawn.",
+    stopShort: "Stop",
+    stoppedReply: "You stopped this reply.",
+    stoppedMessage: "Stopped before it was answered",
+    nothingRunning: "Nothing is running in this thread.",
+    behindTurn: (channel: string) =>
+      `This waits until the assistant has answered what you wrote via ${channel}. Write there to steer it.`,
+    toQuestion: "To the open question",
   },
   questions: {
     title: "Questions",
@@ -157,6 +166,10 @@ export const en = {
     refused: "Your message was not sent.",
     edit: "Edit",
     discard: "Discard",
+    discardTitle: "Discard this message?",
+    discardHint:
+      "It may have reached the server already. If so, it still appears here and is answered, so wait before you write it again.",
+    draft: "Your draft",
   },
   files: {
     title: "Files",
@@ -165,9 +178,13 @@ export const en = {
     uploading: (name: string) => `Uploading ${name}`,
     remove: (name: string) => `Remove ${name}`,
     retry: (name: string) => `Upload ${name} again`,
-    tooLarge: "This file is too large, or your files have used up their space.",
     tooMany: (count: number) => `A message can have ${count} files at most.`,
     notReady: "A file is not uploaded yet. Wait for it or remove it, then send.",
+    fileSize: (limit: string) => `This file is too large. The limit is ${limit}.`,
+    quota: (limit: string) =>
+      `There is no room for this file in the ${limit} that you have with this assistant. Delete a thread with files, and try again.`,
+    proxyLimit: "This file is too large for a proxy in front of the server. The operator can raise its limit.",
+    pastedAsFile: "That text would slow the page down, so it is attached as a file.",
   },
   deliveries: {
     title: "Deliveries",
@@ -186,6 +203,7 @@ export const en = {
     otherChannels: "Other channels",
     inDigest: "In a digest",
     kinds: { CORRECTION: "Correction", RETRACTION: "Withdrawal" },
+    withoutFiles: (count: number) => (count === 1 ? "without 1 file" : `without ${count} files`),
   },
   panel: {
     title: "Where replies go",
@@ -223,6 +241,10 @@ export const en = {
     expired: "This code no longer works.",
     blocked:
       "That chat has sent too many wrong codes, so this one was not taken. Wait, and use a new code from this time on:",
+    exceptCurrentThread: (channel: string) =>
+      `Answers to what you write on ${channel} still arrive at once, and so does every reply in the thread that you last started there.`,
+    sendCode: (message: string, channel: string) =>
+      `Send ${message} to the assistant in a personal chat on ${channel}, within 15 minutes.`,
   },
   firstSteps: {
     title: "First steps",
@@ -311,10 +333,15 @@ export const en = {
     restore: (topic: string) => `Bring back the rule ${topic}`,
     removed: "Removed",
     exists: "That rule exists already.",
+    removeTitle: "Remove this rule?",
+    removeAnyway: "Remove anyway",
+    dropsWaiting: (count: number, channel: string) =>
+      `${count === 1 ? "1 reply waits" : `${count} replies wait`} to go to ${channel} by this rule. Removing it leaves ${count === 1 ? "that reply" : "them"} in the portal only, even if you bring the rule back.`,
+    mayDropWaiting: (count: number) =>
+      `${count === 1 ? "1 reply waits" : `${count} replies wait`} to go by this rule. What it no longer covers after a change is not sent.`,
   },
   attention: {
     title: "Attention",
-    intro: "When a push may interrupt you. Answers to what you write on a channel never wait.",
     quiet: "Quiet hours",
     quietHint: "Pushes wait until they end, unless they are urgent.",
     from: "From",
@@ -337,6 +364,8 @@ export const en = {
     discard: "Discard",
     digest: "Digest",
     digestHint: "When four or more pushes of a thread have waited, they arrive as one message.",
+    intro:
+      "When a push may interrupt you. On a channel, answers to what you write there never wait, nor does the thread that you last started there.",
   },
   account: {
     title: "Account",
@@ -348,10 +377,10 @@ export const en = {
     everywhereHint:
       "Every browser is signed out, and every link that you were given stops working. Your chats stay linked.",
     endsAgents: (names: string) => `Your agents' tokens end too, and each will need a new one: ${names}.`,
-    unsent: "Some of your messages are not sent yet. Signing out discards them.",
     export: "Download my data",
     exportHint: "Your threads, files and settings, as a ZIP archive.",
     exportFailed: "Your data could not be downloaded. Try again.",
+    unsent: "Some of your messages are not confirmed yet. Signing out discards those that have not reached the server.",
   },
   phone: {
     title: "Sandbox phone",

@@ -1,4 +1,5 @@
 import { createContext, type ReactNode, use, useEffect } from "react";
+import { storageKey } from "../session/storage-key.ts";
 import { de } from "./de.ts";
 import { en, type Words } from "./en.ts";
 
@@ -14,13 +15,22 @@ function languageOf(locale: string): Language | null {
 /** The first of the browser's languages that the portal speaks. */
 export const DEVICE_LOCALE = navigator.languages.find(languageOf) ?? navigator.language;
 
-/** The browser's language holds until the person's own is known. */
-const LanguageContext = createContext(languageOf(DEVICE_LOCALE) ?? "en");
+const DEVICE_LANGUAGE = languageOf(DEVICE_LOCALE) ?? "en";
+const LAST_LANGUAGE = storageKey("language");
+
+/** Until the person's own language is known: the one that was last spoken here, or else the browser's. */
+export function lastLanguage(): Language {
+  return languageOf(localStorage.getItem(LAST_LANGUAGE) ?? "") ?? DEVICE_LANGUAGE;
+}
+
+const LanguageContext = createContext(lastLanguage());
 
 export function Speaking({ locale, children }: { locale: string; children: ReactNode }): ReactNode {
   const language = languageOf(locale) ?? "en";
   useEffect(() => {
     document.documentElement.lang = language;
+    if (language === DEVICE_LANGUAGE) localStorage.removeItem(LAST_LANGUAGE);
+    else localStorage.setItem(LAST_LANGUAGE, language);
   }, [language]);
   return <LanguageContext value={language}>{children}</LanguageContext>;
 }
