@@ -42,7 +42,7 @@ export function groupBlocks(tokens: readonly Token[]): Group[] | null {
   return groups;
 }
 
-/** A text field lays out all of its text at once, and this text would hold up the browser for seconds. */
+/** A text field lays out all of its text at once, so this many emoji would hold up the browser at every key. */
 export function isTooHeavyToEdit(text: string): boolean {
   return (text.match(PICTURES)?.length ?? 0) > PICTURES_IN_FIELD_MAX;
 }

@@ -114,7 +114,7 @@ export const de: Words = {
     noTurns: (assistant) =>
       `${assistant} meldet und fragt hier nur. Was du schreibst, wird gespeichert, aber nicht beantwortet.`,
     withdrawn: "Diese Antwort wurde zurückgezogen.",
-    stopShort: "Stopp",
+    stopShort: "Stoppen",
     stoppedReply: "Du hast diese Antwort gestoppt.",
     stoppedMessage: "Vor der Antwort gestoppt",
     nothingRunning: "In diesem Thread läuft gerade nichts.",
