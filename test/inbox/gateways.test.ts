@@ -146,16 +146,19 @@ describe("hosted channels", () => {
     expect((await world.admin.request(op.INBOUND_EVENTS)).nodes).toEqual([]);
   });
 
-  test("a secret is shown once, and a module's id can be hosted only where the module is left out", async ({
+  test("a secret is shown once, and a module's id can be hosted only where the module is left out or not set up", async ({
     world,
   }) => {
     const { url } = await world.host(["matrix"]);
     expect(await world.admin.request(op.PUT_GATEWAY, { input: { id: "gateway", url, channels: ["matrix"] } })).toEqual({
       secret: null,
     });
-    const hostSlack = () => world.admin.request(op.PUT_CHANNEL, { input: { id: "slack", label: "Slack" } });
-    await expect(hostSlack()).rejects.toMatchObject({ code: "BAD_USER_INPUT", field: "id" });
+    const host = (id) => world.admin.request(op.PUT_CHANNEL, { input: { id, label: "Hosted" } });
+    for (const id of ["whatsapp", "portal"])
+      await expect(host(id)).rejects.toMatchObject({ code: "BAD_USER_INPUT", field: "id" });
+    // Slack's module is installed, but not set up.
+    expect((await host("slack")).channel).toEqual({ id: "slack", available: false });
     await world.restart({ THREADCAST_CHANNELS: "telegram" });
-    expect((await hostSlack()).channel).toEqual({ id: "slack", available: false });
+    expect((await host("whatsapp")).channel).toEqual({ id: "whatsapp", available: false });
   });
 });

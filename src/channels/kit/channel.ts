@@ -160,6 +160,8 @@ export interface Drafting {
   readonly sharedEditsPerMinute?: number;
   /** Set where typing comes with a stop button, so that it is shown also while the draft stands still. */
   readonly keepsTyping?: boolean;
+  /** Set while the provider's limit has no room to spare. The draft then stands still, and typing goes on. */
+  readonly isPaused?: boolean;
 }
 
 export type { Route, SendError };

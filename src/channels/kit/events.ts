@@ -128,6 +128,8 @@ export interface AddressRefusedEvent {
   readonly kind: "addressRefused";
   readonly id: string;
   readonly address: string;
+  /** Set where a person can have several chats with the assistant. It then counts only if pushes go to this one. */
+  readonly chat?: string;
 }
 
 /** Something that arrived and starts nothing. It is only recorded, as REJECTED, so that an admin can learn why. */

@@ -29,6 +29,7 @@ export { type ProxySettings, providerAgent, throughProxy } from "./provider-agen
 export { downloadFile } from "./provider-download.ts";
 export {
   callProvider,
+  isTooLarge,
   outcomeOfStatus,
   type ProviderRequest,
   type ProviderResponse,
@@ -38,6 +39,7 @@ export { multipartBody, rawBody } from "./request-bodies.ts";
 export { type SigningSecrets, signedRequest } from "./signed-request.ts";
 
 // Reading what the provider sends, and keeping secrets out of what is stored.
+export { readCommand, spellCommands } from "./commands.ts";
 export { kindOfMedia } from "./media.ts";
 export { boundedText, listOf, maybe, parsePayload, providerId } from "./payload.ts";
 export { isSameSecret, redact } from "./secrets.ts";
@@ -46,6 +48,7 @@ export { isSameSecret, redact } from "./secrets.ts";
 export { type Block, plainBlock, type Span, spelledOut, textOf } from "./markup/blocks.ts";
 export { type Dialect, PLAIN, write } from "./markup/dialect.ts";
 export { escapeAngles, escapeInline } from "./markup/escape.ts";
+export { HTML } from "./markup/html.ts";
 export { markdownDialect, markdownLink, renderMarkdown } from "./markup/markdown.ts";
 export { readTokens } from "./markup/read.ts";
 export { renderParts, titleOf } from "./markup/split.ts";
@@ -56,6 +59,9 @@ export { withinBudget } from "../../markdown/budget.ts";
 export { withoutCitations } from "../../markdown/citations.ts";
 export { labelOf } from "../../markdown/links.ts";
 export { parser } from "../../markdown/parser.ts";
+
+// What stands before each choice of a question, where they are numbered.
+export { markersOf } from "../../vocabulary/choices.ts";
 
 // Languages, for what a module says to people.
 export { LANGUAGES, type Language, type Localized, languageOf } from "../../language/languages.ts";

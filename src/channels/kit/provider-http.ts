@@ -10,6 +10,7 @@ const TIMEOUT_MS = 20_000; // A silent provider must not keep a claim, or outlas
 /** Providers scan and convert a file before they answer. Giving up sooner would send it twice. */
 export const UPLOAD_ANSWER_MS = 5 * MINUTE_MS;
 const RESPONSE_BYTES_MAX = 16 * 1024 * 1024;
+const TOO_LARGE = "response too large";
 /** A body that nobody wants is read this far, which lets its connection be used again. */
 const UNWANTED_BYTES_MAX = 64 * 1024;
 
@@ -45,6 +46,11 @@ export interface ProviderResponse {
 export function callProvider(request: ProviderRequest): Promise<ProviderResponse | NetworkFailure> {
   if (request.signal.aborted) return Promise.resolve(networkFailure("stopped", false));
   return new Promise((resolve) => dispatch(request, resolve));
+}
+
+/** Whether a call failed because its answer was longer than is read. Asking for the same again will not help. */
+export function isTooLarge({ kind, detail }: { readonly kind: string; readonly detail?: string }): boolean {
+  return kind === "unknown" && detail === networkFailure(TOO_LARGE, true).detail;
 }
 
 function dispatch(request: ProviderRequest, resolve: (result: ProviderResponse | NetworkFailure) => void): void {
@@ -103,7 +109,7 @@ function dispatch(request: ProviderRequest, resolve: (result: ProviderResponse |
     },
     onResponseData(_controller, chunk) {
       receivedBytes += chunk.length;
-      if (receivedBytes > (request.ignoresBody ? UNWANTED_BYTES_MAX : RESPONSE_BYTES_MAX)) fail("response too large");
+      if (receivedBytes > (request.ignoresBody ? UNWANTED_BYTES_MAX : RESPONSE_BYTES_MAX)) fail(TOO_LARGE);
       else chunks.push(chunk);
     },
     onResponseEnd() {

@@ -1,7 +1,14 @@
 import { z } from "zod";
-import { type ChannelEvent, listOf, type MessageEvent, MINUTE_MS, maybe, SECOND_MS } from "../kit/index.ts";
+import {
+  type ChannelEvent,
+  listOf,
+  type MessageEvent,
+  MINUTE_MS,
+  maybe,
+  readCommand,
+  SECOND_MS,
+} from "../kit/index.ts";
 import { type ApiSettings, callSlack } from "./api.ts";
-import { readCommand } from "./commands.ts";
 import { type Content, contentSchema, readContent } from "./content.ts";
 
 /** `app_home` is an older name for a person's chat with an app. */

@@ -1,8 +1,7 @@
-import { type Drafting, hasAnswered, type Transport } from "../kit/index.ts";
+import { type Drafting, hasAnswered, spellCommands, type Transport } from "../kit/index.ts";
 import { type ApiSettings, callSlack } from "./api.ts";
 import { CatchUp } from "./catch-up.ts";
 import { chatUrlOf, check, warnings } from "./check.ts";
-import { spellCommands } from "./commands.ts";
 import { download, FILE_SUPPORT, sendFile } from "./files.ts";
 import { lookUp } from "./look-up.ts";
 import { buttonsFit, edit, remove, sendText } from "./outbound.ts";

@@ -86,7 +86,7 @@ const events = z.array(
       onlyFor: texts.optional(),
     }),
     z.object({ kind: z.literal("addressChanged"), id, previous: id, current: id }),
-    z.object({ kind: z.literal("addressRefused"), id, address: id }),
+    z.object({ kind: z.literal("addressRefused"), id, address: id, chat: text.optional() }),
     z.object({ kind: z.literal("ignored"), id, reason: text, sender: text.optional() }),
   ]),
 );
@@ -127,5 +127,6 @@ export const drafting = z
     gapMs: z.number().nonnegative(),
     sharedEditsPerMinute: z.number().positive().optional(),
     keepsTyping: flag,
+    isPaused: flag,
   })
   .nullable();

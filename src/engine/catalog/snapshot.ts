@@ -272,3 +272,7 @@ export function checkTakenIds(catalog: CatalogSnapshot, modules: readonly Instal
       log.warn({ channel: module.id, gateway: gateway.id }, "a gateway serves this channel, so its module is not used");
   }
 }
+
+export function isBuiltIn(channelId: string): boolean {
+  return MODULES.some(({ id }) => id === channelId);
+}

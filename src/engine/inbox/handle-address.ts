@@ -26,12 +26,12 @@ export async function handleAddressChange(
 export async function handleAddressRefusal(
   tx: Tx,
   channelId: string,
-  { address }: AddressRefusedEvent,
+  { address, chat }: AddressRefusedEvent,
 ): Promise<EventOutcome> {
   await lockAddresses(tx, channelId, [address]);
   const link = await lockLink(tx, channelId, { address });
   if (!link) return rejected("unknown_sender");
-  await rejectLink(tx, link);
+  if (chat === undefined || chat === link.chat) await rejectLink(tx, link);
   return accepted(link.ownerId);
 }
 

@@ -34,7 +34,7 @@ function idsOf(event: ChannelEvent): (string | null | undefined)[] {
     case "addressChanged":
       return [event.previous, event.current];
     case "addressRefused":
-      return [event.address];
+      return [event.address, event.chat];
     case "ignored":
       return [event.sender];
   }

@@ -158,7 +158,7 @@ function queueOf(channelId: string, event: QueuedEvent): Pick<InboundEvent, "que
     case "addressChanged":
       return from(event.current);
     case "addressRefused":
-      return from(event.address);
+      return from(event.address, event.chat);
     case "receipt":
       // A receipt may have to wait for its send to be recorded, so each gets a queue of its own.
       return { queue: digestOf(channelId, event.kind, event.id), senderDigest: null };

@@ -1,8 +1,7 @@
 import type { Behaviour } from "../../channels/kit/channel.ts";
 import { jsonb, NOW } from "../../db/sql.ts";
-import { PORTAL } from "../../vocabulary/portal.ts";
 import { badInput } from "../api-errors.ts";
-import type { Channel } from "../catalog/snapshot.ts";
+import { type Channel, isBuiltIn } from "../catalog/snapshot.ts";
 import type { Core } from "../core.ts";
 import { changeSetting, retryHeldEvents } from "./change-catalog.ts";
 
@@ -62,7 +61,9 @@ export async function putHostedChannel(
   row: { id: string; label: string; symbol?: string | null; maxTextLength?: number | null },
 ): Promise<Channel> {
   await changeSetting(core, { actorId, setting: "CHANNEL", targetId: row.id }, async (tx, before) => {
-    if (row.id === PORTAL || before.find(row.id)?.isHosted === false)
+    // A script that hosts a channel keeps working when a release brings a module of that name, which nobody has set up.
+    const present = before.find(row.id);
+    if (present && !present.isHosted && (present.available || !isBuiltIn(row.id)))
       throw badInput("id", "an installed module has this id.");
     await tx.db
       .insertInto("channel")

@@ -84,7 +84,8 @@ export interface SandboxMessage {
   /** As the person reads it. */
   readonly plain: string;
   readonly files?: readonly SandboxFile[];
-  readonly buttons?: readonly { readonly id: string; readonly label: string }[];
+  /** With `reaction`, the app shows that emoji under the message in place of a button. */
+  readonly buttons?: readonly { readonly id: string; readonly label: string; readonly reaction?: string }[];
   /** It arrived without a notification. */
   readonly silent?: boolean;
 }
@@ -128,7 +129,9 @@ export class SandboxChats {
 
   /** Ids must be unique across this provider's chats. */
   record(activity: SandboxActivity): void {
-    if (activity.kind === "edited") this.#edited.add(activity.message.id);
+    // A change of the buttons alone, such as a new reaction, does not show as an edit.
+    if (activity.kind === "edited" && activity.message.text !== this.find(activity.message.id)?.text)
+      this.#edited.add(activity.message.id);
     if (activity.kind === "removed") this.#messages.delete(activity.message.id);
     else if (activity.kind !== "typing") this.#messages.set(activity.message.id, activity.message);
     for (const watcher of this.#watchers) watcher(activity);

@@ -64,9 +64,12 @@ export function testButtons(subject: Subject): void {
   });
 
   test(`a forged press makes no event, a redelivered press keeps its id, and a second press ${linksDevices ? "is a replay" : "has another"}`, async () => {
-    const { events, press, write } = await ask();
+    const { events, eventWhere, press, write } = await ask();
     await press(NO.id, { forged: true });
-    for (const eventNumber of [7, 7, 8]) await press(YES.id, { eventNumber });
+    await press(YES.id, { eventNumber: 7 });
+    // Where a press is a reaction, a second one takes the place of the first.
+    await eventWhere(({ buttonId }) => buttonId === YES.id);
+    for (const eventNumber of [7, 8]) await press(YES.id, { eventNumber });
     if (!linksDevices) await write("Done");
     const presses = events.flatMap((event) => (event.kind === "message" && event.buttonId ? [event] : []));
     expect([...new Map(presses.map(({ id, buttonId }) => [id, buttonId])).values()]).toEqual(

@@ -1,4 +1,4 @@
-// Slack's apps keep a leading slash for their own commands, so an exclamation mark stands in for it.
+// Some providers' apps keep a leading slash for their own commands, so an exclamation mark stands in for it.
 
 const TYPED_MARK = /^!(?=(?:stop|unlink)$|new(?:$|[ \t].*$))/i;
 const NAMED_SLASH = /(?<=^|\s)\/(?=(?:new|stop|unlink)\b)/g;
