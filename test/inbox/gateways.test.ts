@@ -154,11 +154,11 @@ describe("hosted channels", () => {
       secret: null,
     });
     const host = (id) => world.admin.request(op.PUT_CHANNEL, { input: { id, label: "Hosted" } });
-    for (const id of ["whatsapp", "portal"])
+    for (const id of ["browser", "portal"])
       await expect(host(id)).rejects.toMatchObject({ code: "BAD_USER_INPUT", field: "id" });
     // Slack's module is installed, but not set up.
     expect((await host("slack")).channel).toEqual({ id: "slack", available: false });
     await world.restart({ THREADCAST_CHANNELS: "telegram" });
-    expect((await host("whatsapp")).channel).toEqual({ id: "whatsapp", available: false });
+    expect((await host("browser")).channel).toEqual({ id: "browser", available: false });
   });
 });
