@@ -35,11 +35,12 @@ export function watchScreen(provider: SandboxProvider, address: string, show: (s
 
 function viewOf(provider: SandboxProvider, message: SandboxMessage): object {
   const { channel, chats } = provider;
-  const { id, author, plain, buttons = [], files = [] } = message;
+  const { id, author, plain, quoted, buttons = [], files = [] } = message;
   return {
     id,
     author,
     text: plain,
+    quoted,
     html: htmlOf(provider, message),
     edited: chats.wasEdited(id),
     buttons,

@@ -116,11 +116,23 @@ describe("the demo's phones", () => {
       '<a href="https://x.example">site</a>\n<code>a</code>',
       '<a href="https://x.example">site</a><br><code>a</code>',
     ],
+    [
+      "telegram",
+      '<b>See</b> &lt;a href="https://x.example/?a=1&amp;b"&gt; <code>https://y.example</code>',
+      '<b>See</b> &lt;a href="<a href="https://x.example/?a=1&amp;b">https://x.example/?a=1&amp;b</a>"&gt; <code>https://y.example</code>',
+    ],
     ["tickets", "**a** <b>", "<p><strong>a</strong> &lt;b&gt;</p>\n"],
   ])("show %s's markup as its app does", async (channel, text, html) => {
     const provider = await MODULES.find(({ id }) => id === channel)?.sandbox({});
     await provider?.close();
     expect(htmlOf(provider ?? {}, { id: "1", chat: "1", author: "assistant", text, plain: "" })).toBe(html);
+  });
+
+  test("keep the indentation of plain text, and end a link before the quote that follows it", () => {
+    const plain = 'if a:\n  get("https://x.example")';
+    expect(htmlOf({}, { id: "1", chat: "1", author: "person", text: plain, plain })).toBe(
+      'if a:<br>\u00a0\u00a0get(&quot;<a href="https://x.example">https://x.example</a>&quot;)',
+    );
   });
 
   test("refuse what is not a message, and a channel that has no sandbox", async () => {

@@ -86,6 +86,8 @@ export interface SandboxMessage {
   readonly files?: readonly SandboxFile[];
   /** With `reaction`, the app shows that emoji under the message in place of a button. */
   readonly buttons?: readonly { readonly id: string; readonly label: string; readonly reaction?: string }[];
+  /** What the message that it quotes said. */
+  readonly quoted?: string;
   /** It arrived without a notification. */
   readonly silent?: boolean;
 }
