@@ -190,6 +190,9 @@ export const de: Wording = {
     unlinked: "Dieser Chat ist nicht mehr verknüpft.",
     newThread: "Ein neuer Thread hat begonnen.",
     newThreadWith: (assistant) => `Ein neuer Thread mit ${assistant} hat begonnen.`,
+    replyToContinue: "Um darin zu schreiben, antworte auf diese Nachricht.",
+    inboundOff: (portalUrl) =>
+      `Diese Nachricht wurde nicht weitergegeben, weil du „Meine Nachrichten von hier annehmen“ ausgeschaltet hast. Schalte es in den Einstellungen des Portals ein und sende sie noch einmal.${portalUrl ? ` ${portalUrl}` : ""}`,
     unknownAssistant: (commands) =>
       `Keiner deiner Assistenten heißt so, deshalb hat kein Thread begonnen. ${commands.length > 0 ? `Du kannst senden:\n${commands.join("\n")}` : "Sende /new ohne Namen."}`,
     tooManyCodes: (minutes) =>

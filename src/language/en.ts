@@ -175,6 +175,9 @@ export const en: Wording = {
     unlinked: "This chat is no longer linked.",
     newThread: "Started a new thread.",
     newThreadWith: (assistant) => `Started a new thread with ${assistant}.`,
+    replyToContinue: "To write in it, reply to this message.",
+    inboundOff: (portalUrl) =>
+      `This message was not passed on, because you have turned off “Take my messages from here”. Turn it on in the portal's settings, and send it again.${portalUrl ? ` ${portalUrl}` : ""}`,
     unknownAssistant: (commands) =>
       `No assistant of yours has that name, so no thread was started. ${commands.length > 0 ? `You can send:\n${commands.join("\n")}` : "Send /new without a name."}`,
     tooManyCodes: (minutes) =>

@@ -98,6 +98,8 @@ export interface Wording {
     readonly unlinked: string;
     readonly newThread: string;
     readonly newThreadWith: (assistant: string) => string;
+    readonly replyToContinue: string;
+    readonly inboundOff: (portalUrl: string | null) => string;
     /** `commands` has a line for each assistant that the person may choose. */
     readonly unknownAssistant: (commands: readonly string[]) => string;
     readonly tooManyCodes: (minutes: number) => string;

@@ -252,6 +252,16 @@ describe("a person", () => {
     ]);
   });
 
+  test("chooses one by its label, unless two have that label", async () => {
+    const person = await world.person("telegram");
+    const [desk, ...twins] = ["Travel desk", "Twin", "Twin"].map((name) => newAssistant({ name }));
+    for (const each of [desk, ...twins]) await create(each, { ownerId: person.id, title: "Welcome" });
+    for (const text of ["/new @Travel desk", "/new @travel  DESK: Lisbon", "/new @Travel", "/new @Twin"])
+      await person.write("telegram", text);
+    await expect.poll(() => person.phone("telegram")).toHaveLength(4);
+    expect((await assistantsOfThreads(person)).slice(3)).toEqual([`New thread: ${desk.id}`, `Lisbon: ${desk.id}`]);
+  });
+
   test("writes first to the channel's assistant, and after a pause to whomever they wrote to last", async () => {
     const [person, desk, hr] = [await world.person("telegram"), newAssistant(), newAssistant()];
     expect((await refusalOf(world.configure("telegram", { assistantId: desk.id }))).field).toBe("assistantId");

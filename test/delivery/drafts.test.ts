@@ -147,6 +147,17 @@ describe("a draft", () => {
     await expect(append(" more")).rejects.toMatchObject({ code: "CONFLICT" });
   });
 
+  test("ends on Telegram when its turn is stopped in the portal", async ({ world }) => {
+    const { person, turn, activity, setActivity, shows, over } = await openTurn(world, "telegram");
+    await setActivity("Step 1");
+    await shows("Step 1");
+    await person.request(op.STOP_TURN, { input: { threadId: turn.thread.id } });
+    await over();
+    // Only a message ends a preview.
+    expect(activity.slice(-2).map(({ kind }) => kind)).toEqual(["added", "removed"]);
+    await person.expectPhone("telegram", []);
+  });
+
   test("is only typing where the operator has turned drafts off", async ({ world }) => {
     await world.configure("telegram", { drafts: false });
     const { turn, activity, append, over } = await openTurn(world, "telegram");

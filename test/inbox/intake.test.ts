@@ -44,11 +44,19 @@ describe("taking an event in", () => {
     expect([await turns.next(), await turns.next()].map(textsOf)).toEqual([["goes on"], ["one", "two"]]);
   });
 
-  test("with acceptsInbound off a message is rejected, and /unlink still works", async ({ world }) => {
+  test("with acceptsInbound off a message is rejected, the chat is told once, and /unlink still works", async ({
+    world,
+  }) => {
     const person = await world.person("telegram");
     await person.reachable("telegram", true, false);
-    for (const text of ["Hello", "/unlink", "Hello"]) await person.write("telegram", text);
+    for (const text of ["Hello", "Hello?", "/unlink", "Hello"]) await person.write("telegram", text);
+    const told = [/not passed on/, /no longer linked/, /not linked/];
+    await person.expectPhone(
+      "telegram",
+      told.map((words) => expect.stringMatching(words)),
+    );
     expect(await inbound(world, "telegram")).toEqual([
+      "REJECTED inbound_off",
       "REJECTED inbound_off",
       "ACCEPTED unlinked",
       "REJECTED unknown_sender",

@@ -16,6 +16,8 @@ describe("a typed code", () => {
     " link 7kq4m2xd\r\n",
     "Link  7KQ4 – M2XD.",
     "link:7 k q 4 m 2 x d",
+    "7KQ4-M2XD",
+    "7kq4m2xd",
     "\u200eLINK\u00a07KQ4\u2011M2XD",
   ])("%j is the same code", (typed) => {
     expect(codeIn(typed)?.hash).toBe(hashOfCode("7KQ4-M2XD"));
@@ -26,6 +28,14 @@ describe("a typed code", () => {
     ["LINK 7KQ0-M2XD", true],
     ["link 2024 data", false],
     ["link this page", false],
+    ["LINK 7KQ4-M2X", true],
+    ["LINK 7KQ44-M2XD", true],
+    ["7KQ4-M2XD", false],
+    ["7KQ-M2XD", false],
+    ["link the page", undefined],
+    ["well-done", undefined],
+    ["2345-6789", undefined],
+    ["strength", undefined],
   ])("%j is certainly meant as one: %s", ([typed, isCertain]) => {
     expect(codeIn(typed)?.isCertain).toBe(isCertain);
   });
@@ -43,6 +53,21 @@ describe("a typed code", () => {
 });
 
 describe("linking", () => {
+  test("a mistyped code is answered after the day's hint, and a code needs no keyword", async ({ world }) => {
+    const person = await world.person();
+    const message = await person.code("telegram");
+    const code = message.slice("LINK ".length);
+    for (const text of ["Hello", "Hello?", "LINK 7KQ4-M2X", "7KQ-M2XD", code]) await person.write("telegram", text);
+    const told = [/not linked/, /wrong/, /wrong/, /now linked/];
+    await person.expectPhone(
+      "telegram",
+      told.map((words) => expect.stringMatching(words)),
+    );
+    await person.write("telegram", "AB23-CD45");
+    await world.settled();
+    expect(await person.threads()).toMatchObject([{ title: "AB23-CD45" }]);
+  });
+
   test("a code that a group saw while the channel was off links nobody later", async ({ world }) => {
     const [person, member] = [await world.person(), await world.person()];
     const code = await person.code("telegram");

@@ -25,6 +25,19 @@ describe("which thread", () => {
     expect(chats.all().at(-1).plain).toBe("Re: And back");
   });
 
+  test("a photo without a caption leaves the title to the next words", async ({ world }) => {
+    const person = await world.person("telegram");
+    const photo = { name: "a.png", contentType: "image/png", bytes: Buffer.from("png"), shownAs: "image" };
+    async function titles() {
+      await world.settled();
+      return (await person.threads()).map(({ title }) => title);
+    }
+    await person.write("telegram", "", { files: [photo] });
+    expect(await titles()).toEqual(["New thread"]);
+    for (const text of ["What is this?", "Well?"]) await person.write("telegram", text);
+    expect(await titles()).toEqual(["What is this?"]);
+  });
+
   test("quoting a push continues its thread, and leaves the current one as it was", async ({ world }) => {
     const { person, ask, chats } = await chatting(world);
     const current = (await ask("Current")).thread.id;

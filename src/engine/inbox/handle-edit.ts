@@ -16,13 +16,13 @@ import { type Conversation, recordConversation } from "./choose-thread.ts";
 import { parseCommand } from "./commands.ts";
 import { finishInbound } from "./finish-inbound.ts";
 import { hear } from "./handle-answer.ts";
-import { greetStranger } from "./handle-link-code.ts";
 import { recordFiles } from "./inbound-files.ts";
 import { type InboundMessage, queueNoticeTo, sendNotice } from "./inbound-message.ts";
 import { type Link, lockAddresses, lockLink, recordInbound } from "./links.ts";
 import { textOf, withWords } from "./message-text.ts";
 import { accepted, type EventOutcome, rejected } from "./outcome.ts";
 import { tellAfterMessage } from "./question-notices.ts";
+import { greetStranger } from "./rare-notices.ts";
 import { turnSourceOf } from "./turn-source.ts";
 import { compareVersions, fileDigestOf, type KnownVersion, knownVersions, versionOf, wordsOf } from "./versions.ts";
 import { checkWritingLimits } from "./writing-limits.ts";
@@ -53,7 +53,8 @@ export async function handleEdit(tx: Tx, message: InboundMessage): Promise<Event
   if (isEmpty(change)) return rejected("nothing_changed", link?.ownerId);
   if (!event.addressed && known.length === 0) return rejected("not_addressed");
 
-  if (event.edit && (codeIn(event.text) || parseCommand(event))) {
+  const code = codeIn(event.text);
+  if (event.edit && ((code && (code.isCertain || !link)) || parseCommand(event))) {
     await sendNotice(tx, message, link, (notices) => notices.editIsNoCommand);
     return rejected("edited_command", link?.ownerId);
   }

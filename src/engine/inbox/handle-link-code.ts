@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { fromNow, NOW } from "../../db/sql.ts";
-import { after, DAY_MS, HOUR_MS, MINUTE_MS } from "../../util/time.ts";
+import { after, HOUR_MS, MINUTE_MS } from "../../util/time.ts";
 import type { Tx } from "../core.ts";
 import { isAddressOf } from "../people/addresses.ts";
 import { recordBlockedCode } from "../people/code-status.ts";
@@ -14,9 +14,9 @@ import { tellOtherChats, tellReplacedChat } from "./link-notices.ts";
 import { findLink, type Link, lockLink, recordInbound } from "./links.ts";
 import { accepted, type EventOutcome } from "./outcome.ts";
 import { rememberSignature } from "./own-words.ts";
+import { claimWarning } from "./rare-notices.ts";
 
 const WRONG_CODES_PER_HOUR = 5;
-const WARNING_GAP_MS = 10 * MINUTE_MS;
 
 /** Links the sender to whoever asked for the code. Null if the message is no code after all, but a sentence. */
 export async function handleLinkCode(tx: Tx, message: InboundMessage, code: TypedCode): Promise<EventOutcome | null> {
@@ -70,24 +70,6 @@ export async function handleLinkCode(tx: Tx, message: InboundMessage, code: Type
   return accepted(asker.ownerId, "linked");
 }
 
-/** Tells a stranger how to link, once a day at most. */
-export async function greetStranger(tx: Tx, message: InboundMessage): Promise<void> {
-  if (!message.event.personal || message.channel.ignoresStrangers) return;
-  const told = { toldAt: NOW, seenAt: NOW };
-  const isDue = await tx.db
-    .insertInto("stranger")
-    .values({ senderDigest: senderDigestOf(message.channel.id, message.event.sender), ...told })
-    .onConflict((conflict) =>
-      conflict
-        .column("senderDigest")
-        .doUpdateSet(told)
-        .where(sql<boolean>`(stranger.told_at > ${fromNow(-DAY_MS)}) is not true`),
-    )
-    .returning("toldAt")
-    .executeTakeFirst();
-  if (isDue) await sendNotice(tx, message, undefined, (notices) => notices.howToLink(tx.publicUrl));
-}
-
 const RECENT_WRONG_CODES = sql`array(select at from unnest(stranger.wrong_codes_at) at where at > ${fromNow(-HOUR_MS)})`;
 
 /** When the sender may try again, if they have sent too many wrong codes in the last hour. */
@@ -98,17 +80,10 @@ async function codesBlockedUntil(tx: Tx, senderDigest: string): Promise<Date | u
   return rows[0] && after(rows[0].at, HOUR_MS);
 }
 
-/** The notice is not sent for every code, so that a blocked sender cannot make us send without limit. */
 async function askToWait(tx: Tx, message: InboundMessage, link: Link | undefined, until: Date): Promise<void> {
-  const warned = await tx.db
-    .updateTable("stranger")
-    .set({ warnedAt: NOW })
-    .where("senderDigest", "=", senderDigestOf(message.channel.id, message.event.sender))
-    .where(sql<boolean>`(warned_at > ${fromNow(-WARNING_GAP_MS)}) is not true`)
-    .returning(NOW.as("now"))
-    .executeTakeFirst();
-  if (!warned) return;
-  const minutes = Math.max(1, Math.ceil((until.getTime() - warned.now.getTime()) / MINUTE_MS));
+  const now = await claimWarning(tx, message);
+  if (!now) return;
+  const minutes = Math.max(1, Math.ceil((until.getTime() - now.getTime()) / MINUTE_MS));
   await sendNotice(tx, message, link, (notices) => notices.tooManyCodes(minutes));
 }
 

@@ -7,13 +7,14 @@ import { handleNew, handleUnlink, isOutdated, parseCommand } from "./commands.ts
 import { finishInbound } from "./finish-inbound.ts";
 import { handleAddressChange, rejectGroupLink } from "./handle-address.ts";
 import { handleAnswer, handleRefusal, hear } from "./handle-answer.ts";
-import { greetStranger, handleLinkCode } from "./handle-link-code.ts";
+import { handleLinkCode } from "./handle-link-code.ts";
 import { handleStop } from "./handle-stop.ts";
 import type { InboundMessage } from "./inbound-message.ts";
 import { type Link, lockAddresses, lockLink, recordInbound } from "./links.ts";
 import { accepted, type EventOutcome, rejected } from "./outcome.ts";
 import { withOwnWords } from "./own-words.ts";
 import { tellAfterMessage } from "./question-notices.ts";
+import { greetStranger, tellInboundIsOff } from "./rare-notices.ts";
 import { checkWritingLimits } from "./writing-limits.ts";
 
 /** Handles what a person wrote: a link code, a command, an answer to a question, or a message for the assistant. */
@@ -38,8 +39,10 @@ export async function handleMessage(tx: Tx, message: InboundMessage): Promise<Ev
   }
   const hasNewFacts = await recordInbound(tx, message, link);
   let outcome: EventOutcome = accepted(link.ownerId);
-  if (!link.acceptsInbound) outcome = rejected("inbound_off", link.ownerId);
-  else if (command && isOutdated(event, link)) outcome = rejected("outdated_command", link.ownerId);
+  if (!link.acceptsInbound) {
+    await tellInboundIsOff(tx, message, link);
+    outcome = rejected("inbound_off", link.ownerId);
+  } else if (command && isOutdated(event, link)) outcome = rejected("outdated_command", link.ownerId);
   else if (command?.name === "new") await handleNew(tx, message, link, command);
   else if (command?.name === "stop") await handleStop(tx, message, link);
   else outcome = await handleWords(tx, await withOwnWords(tx, message, link), link);

@@ -40,9 +40,10 @@ function marksOf({ edit, isLate, sentAtMs }: MessageEvent, { marks }: Wording): 
   return [`[${marks.late(`${new Date(sentAtMs).toISOString().slice(0, 16).replace("T", " ")} UTC`)}]`];
 }
 
-/** The title of a thread that starts with this message. */
+/** The title of a thread that starts with this message. A photo alone leaves that to the next words. */
 export function titleOf(event: MessageEvent, wording: Wording): string {
-  return titleFrom(event.text.trim() || event.excerpts?.[0]?.text.trim() || textOf(event, wording));
+  const document = event.attachments.find(({ kind }) => kind === "file");
+  return titleFrom(event.text.trim() || event.excerpts?.[0]?.text.trim() || document?.name || "") || wording.untitled;
 }
 
 /** Every line is marked, whatever ends it, so that no part of an excerpt can pass for the person's own words. */

@@ -6,7 +6,7 @@ import type { Reader } from "../core.ts";
 import { agentsOf } from "../people/agents.ts";
 import { parseTopic } from "../push/topics.ts";
 
-interface Choice extends ThreadAssistant {
+export interface Choice extends ThreadAssistant {
   /** What `/new @NAME` takes. */
   readonly name: string;
 }

@@ -10,8 +10,8 @@ export function titleFrom(text: string): string {
   return oneLine(/\S.*/.exec(text)?.[0] ?? "", TITLE_CHARACTERS);
 }
 
-/** A thread from a bare `/new` takes its title from its first message. Call this before that message is added. */
+/** A thread from a bare `/new` or a photo takes its title from its first words. Call this before they are added. */
 export async function titleIfUntitled(tx: Tx, thread: Thread, title: string): Promise<void> {
-  if (thread.lastPosition > 0 || !thread.conversationId || !isUntitled(thread.title)) return;
+  if (!thread.conversationId || !isUntitled(thread.title) || isUntitled(title) || title === "") return;
   await tx.db.updateTable("thread").set({ title }).where("id", "=", thread.id).execute();
 }
