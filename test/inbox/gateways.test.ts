@@ -1,4 +1,5 @@
 import { describe, expect } from "vitest";
+import { PORTAL } from "../../src/vocabulary/portal.ts";
 import { failNext } from "../support/gate.ts";
 import * as op from "../support/operations.ts";
 import { testWith } from "../support/world.ts";
@@ -154,7 +155,7 @@ describe("hosted channels", () => {
       secret: null,
     });
     const host = (id) => world.admin.request(op.PUT_CHANNEL, { input: { id, label: "Hosted" } });
-    for (const id of ["browser", "portal"])
+    for (const id of ["browser", PORTAL])
       await expect(host(id)).rejects.toMatchObject({ code: "BAD_USER_INPUT", field: "id" });
     // Slack's module is installed, but not set up.
     expect((await host("slack")).channel).toEqual({ id: "slack", available: false });

@@ -110,7 +110,7 @@ export async function planDraft(
   const isTypingDue =
     transport.showTyping && !progress.isTypingPaused && sinceLastCallMs >= TYPING_GAP_MS - LOOK_GAP_MS;
   const typeOrWait = isTypingDue ? plan({ type: "typing" }, {}, wait.delayMs) : wait;
-  if (!part) return typeOrWait;
+  if (!part || drafting?.isPaused) return typeOrWait;
   const shown = digestOf(part.text);
   if (mayPreview && markdown === progress.text) {
     if (shown !== draft.shown) return plan({ type: "preview", ...part }, { shown }, gapMs, state.title);

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { SendError, Unknown } from "../../../channels/kit/channel.ts";
 import type { Operation } from "../../../db/json-columns.ts";
 import { fromNow, NOW } from "../../../db/sql.ts";
-import { SECOND_MS } from "../../../util/time.ts";
+import { MINUTE_MS, SECOND_MS } from "../../../util/time.ts";
 import type { Tx } from "../../core.ts";
 import { lockPerson } from "../../transactions/locks.ts";
 import { forgetIfAmended } from "../amend.ts";
@@ -41,6 +41,8 @@ import { recordRenderCrash } from "./render-failures.ts";
 const AWAIT_NEWS_MS = 10 * SECOND_MS;
 /** About a quarter of an hour of trying. Later than that, a notice would only puzzle. A delivery waits until it expires. */
 const STANDALONE_FAILURES_MAX = 10;
+/** The same time under a rate limit, whose short delays would use those failures up in a minute. */
+const STANDALONE_BUSY_MS_MAX = 15 * MINUTE_MS;
 /** A lane keeps its place in its chat through this many rate limits, so that a reply's parts stay together. */
 const FAILURES_IN_PLACE_MAX = 3;
 const DRAFT_RETRY_MS = 4 * SECOND_MS;
@@ -66,7 +68,8 @@ function stateAfter(
   // A notice is not, since a doubled notice is worse than a lost notice.
   if (failure.kind === "unknown" && isPost)
     return outbound.deliveryId && !outbound.unknownAt ? "QUEUED" : "UNCONFIRMED";
-  const hasTriesLeft = outbound.deliveryId !== null || outbound.failures + 1 < STANDALONE_FAILURES_MAX;
+  const waitsItsTurn = failure.kind === "busy" && Date.now() - outbound.createdAt.getTime() < STANDALONE_BUSY_MS_MAX;
+  const hasTriesLeft = outbound.deliveryId !== null || waitsItsTurn || outbound.failures + 1 < STANDALONE_FAILURES_MAX;
   return isTransient(failure) && hasTriesLeft ? "QUEUED" : "FAILED";
 }
 
