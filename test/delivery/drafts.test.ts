@@ -148,8 +148,8 @@ describe("a draft", () => {
   });
 
   test("ends on Telegram when its turn is stopped in the portal", async ({ world }) => {
-    const { person, turn, activity, setActivity, shows, over } = await openTurn(world, "telegram");
-    await setActivity("Step 1");
+    const { person, turn, activity, shows, over } = await openTurn(world, "telegram");
+    await world.assistant.request(SET_ACTIVITY, { input: { id: turn.reply.id, text: "Step 1" } });
     await shows("Step 1");
     await person.request(op.STOP_TURN, { input: { threadId: turn.thread.id } });
     await over();

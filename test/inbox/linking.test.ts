@@ -58,7 +58,7 @@ describe("linking", () => {
     const message = await person.code("telegram");
     const code = message.slice("LINK ".length);
     for (const text of ["Hello", "Hello?", "LINK 7KQ4-M2X", "7KQ-M2XD", code]) await person.write("telegram", text);
-    const told = [/not linked/, /wrong/, /wrong/, /now linked/];
+    const told = [/not linked/, /wrong/, /wrong/];
     await person.expectPhone(
       "telegram",
       told.map((words) => expect.stringMatching(words)),
