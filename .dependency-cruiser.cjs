@@ -11,7 +11,7 @@ const LAYERS = [
   ["src/engine/threads"],
   ["src/engine/people"],
   ["src/engine/delivery"],
-  ["src/engine/files"],
+  ["src/engine/approvals", "src/engine/files"],
   ["src/engine/events"],
   ["src/engine/access"],
   ["src/engine/work"],

@@ -13,6 +13,8 @@ import "./admin/people.ts";
 import "./admin/revocations.ts";
 import "./admin/turn-status.ts";
 import "./admin/webhooks.ts";
+import "./approvals/approvals.ts";
+import "./approvals/changes.ts";
 import "./deliveries/events.ts";
 import "./deliveries/lists.ts";
 import "./deliveries/outcomes.ts";

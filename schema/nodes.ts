@@ -1,5 +1,6 @@
 import { readQuestion } from "../src/engine/questions/questions.ts";
 import { readTurn } from "../src/engine/turns/current.ts";
+import { findApproval } from "./approvals/approvals.ts";
 import { builder, Node } from "./builder.ts";
 import { accessOf, type Context, deliveryAccessOf, isNamedAssistant } from "./context.ts";
 import { DELIVERY_READERS } from "./deliveries/lists.ts";
@@ -17,6 +18,7 @@ const FOR_THREAD_READERS: Record<string, Finder> = {
   Thread: (id, context) => findThread(context, id),
   Message: (id, context) => findMessage(context, id),
   Question: (id, context) => readQuestion(context.core, accessOf(context), id),
+  Approval: (id, context) => findApproval(context, id),
   Rule: (id, context) =>
     isNamedAssistant(context) ? null : context.prisma.rule.findUnique({ where: { id, ...accessOf(context) } }),
   ...FOR_EVERY_READER,
@@ -27,7 +29,8 @@ builder.queryField("node", (t) =>
   t.field({
     type: Node,
     nullable: true,
-    description: "The thread, message, question, turn, rule or delivery with this id, if the caller may see it.",
+    description:
+      "The thread, message, question, approval, turn, rule or delivery with this id, if the caller may see it.",
     authScopes: DELIVERY_READERS,
     args: { id: t.arg.id({ description: "Its id." }) },
     resolve: async (_root, args, context) => {

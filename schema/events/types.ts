@@ -1,6 +1,7 @@
 import type { LoggedEvent } from "../../src/engine/events/log.ts";
 import { readQuestion } from "../../src/engine/questions/questions.ts";
 import type * as events from "../../src/vocabulary/events.ts";
+import { Approval, ApprovalState, findApproval } from "../approvals/approvals.ts";
 import { builder, enumOf } from "../builder.ts";
 import { accessOf, hasScope } from "../context.ts";
 import { ROW_COST } from "../plugins/cost.ts";
@@ -105,6 +106,46 @@ export const QuestionEvent = builder.objectRef<LoggedEvent<events.QuestionMember
       nullable: true,
       description: "The link that the answer came from. Null in the portal.",
       resolve: ({ members }) => members.linkId,
+    }),
+  }),
+});
+
+builder.objectRef<LoggedEvent<events.ApprovalMembers>>("ApprovalEvent").implement({
+  description: "An approval was requested, or has ended. It concerns several people, so it has no owner and no thread.",
+  ...eventsOfType("approval.requested", "approval.ended"),
+  fields: (t) => ({
+    approvalId: t.id({ description: "Which approval.", resolve: ({ members }) => members.approvalId }),
+    approval: t.field({
+      type: Approval,
+      nullable: true,
+      description: "That approval as it stands now. Null if it is gone, or the caller may not read it.",
+      complexity: ROW_COST,
+      resolve: ({ members }, _args, context) => findApproval(context, members.approvalId),
+    }),
+    digest: t.string({
+      nullable: true,
+      description:
+        "As for a question, but keyed with the approval's `salt`, and with the default labels in English. Null once all of its approvers are erased.",
+      resolve: ({ members }) => members.digest,
+    }),
+    approvalState: t.field({
+      type: ApprovalState,
+      description: "Its state after the event.",
+      resolve: ({ members }) => members.approvalState,
+    }),
+    approvedBy: t.idList({
+      nullable: { list: false, items: true },
+      description: "Who had approved, the earliest first. A person who has been erased is null.",
+      resolve: ({ members }) => members.approvedBy,
+    }),
+    rejectedBy: t.id({
+      nullable: true,
+      description: "Who rejected it, until they are erased.",
+      resolve: ({ members }) => members.rejectedBy,
+    }),
+    questionIds: t.idList({
+      description: "The questions that had been asked for it. Their own events say how each was answered.",
+      resolve: ({ members }) => members.questionIds,
     }),
   }),
 });

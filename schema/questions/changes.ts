@@ -20,6 +20,18 @@ const ChoiceInput = builder.inputType("ChoiceInput", {
 
 const offByDefault = (description: string) => ({ required: false, defaultValue: false, description }) as const;
 
+/** The members that a question and an approval share. */
+export const ASKING = {
+  replyId: {
+    required: false,
+    description: "The turn's reply. With it, the call gets CONFLICT once the turn has been offered again.",
+  },
+  text: { description: `Markdown. With \`detail\`, ${LIMITS.questionCharacters} characters at most.` },
+  detail: { required: false, description: ABOUT.detail },
+  expiresInSeconds: { required: false, defaultValue: DAY_SECONDS, description: "30 days at most." },
+  urgent: offByDefault("Waits neither for quiet hours nor to be seen."),
+} as const;
+
 const AskQuestionInput = builder.inputType("AskQuestionInput", {
   description: "A question. It needs choices, `freeText`, or both.",
   fields: (t) => ({
@@ -29,16 +41,13 @@ const AskQuestionInput = builder.inputType("AskQuestionInput", {
       description:
         "The open turn that asks. The question also goes to that turn's conversation, and the turn is suspended.",
     }),
-    replyId: t.id({
-      required: false,
-      description: "The turn's reply. With it, the call gets CONFLICT once the turn has been offered again.",
-    }),
+    replyId: t.id(ASKING.replyId),
     key: t.string({
       required: false,
       description: "Unique in the thread. Asking again gives the same question, in its present state.",
     }),
-    text: t.string({ description: `Markdown. With \`detail\`, ${LIMITS.questionCharacters} characters at most.` }),
-    detail: t.string({ required: false, description: ABOUT.detail }),
+    text: t.string(ASKING.text),
+    detail: t.string(ASKING.detail),
     choices: t.field({
       type: [ChoiceInput],
       required: false,
@@ -46,8 +55,8 @@ const AskQuestionInput = builder.inputType("AskQuestionInput", {
     }),
     freeText: t.boolean(offByDefault(ABOUT.freeText)),
     explicit: t.boolean(offByDefault(`${ABOUT.explicit} It excludes \`freeText\`.`)),
-    expiresInSeconds: t.int({ required: false, defaultValue: DAY_SECONDS, description: "30 days at most." }),
-    urgent: t.boolean(offByDefault("Waits neither for quiet hours nor to be seen.")),
+    expiresInSeconds: t.int(ASKING.expiresInSeconds),
+    urgent: t.boolean(ASKING.urgent),
     startTurn: t.boolean(offByDefault("The answer starts a turn, for an assistant that does not stay to wait.")),
     requireDelivery: t.boolean(
       offByDefault("Stores nothing, and fails with the reason NO_CHANNEL, if no channel would carry the question."),
@@ -64,13 +73,17 @@ const AnswerQuestionInput = builder.inputType("AnswerQuestionInput", {
   }),
 });
 
-const label = line.refine(
+export const label = line.refine(
   (value) => !isLongerThan(value, LIMITS.labelCharacters),
   limit(`can have ${LIMITS.labelCharacters} characters at most.`),
 );
 
 /** Blank text counts as none. */
-const optionalText = text.nullish().transform((value) => (value?.trim() ? value : null));
+export const optionalText = text.nullish().transform((value) => (value?.trim() ? value : null));
+
+export const expiresInSeconds = between(1, 30 * DAY_SECONDS)
+  .nullish()
+  .transform((seconds) => seconds ?? DAY_SECONDS);
 
 const newQuestion = {
   turnId: id.nullish(),
@@ -85,9 +98,7 @@ const newQuestion = {
     .transform((all) => all ?? []),
   freeText: flag(false),
   explicit: flag(false),
-  expiresInSeconds: between(1, 30 * DAY_SECONDS)
-    .nullish()
-    .transform((seconds) => seconds ?? DAY_SECONDS),
+  expiresInSeconds,
   urgent: flag(false),
   startTurn: flag(false),
   requireDelivery: flag(false),

@@ -3,16 +3,14 @@ import type { Question as QuestionRow } from "../../src/db/generated/prisma/clie
 import type { Choices } from "../../src/db/json-columns.ts";
 import { ThreadGone } from "../../src/engine/api-errors.ts";
 import { readQuestion } from "../../src/engine/questions/questions.ts";
-import { SECOND_MS } from "../../src/util/time.ts";
 import type { Choice as ChoiceShape } from "../../src/vocabulary/choices.ts";
 import { allow, builder, enumOf, Node } from "../builder.ts";
 import { accessOf, type Context } from "../context.ts";
-import { between, id, parse } from "../input.ts";
 import { LONG_POLL } from "../plugins/read-queues.ts";
 import { Message } from "../threads/messages.ts";
-import { questionStates, WAIT_SECONDS_MAX, waitForQuestion } from "./follow-question.ts";
+import { followUntilEnded, waitArgs, waitUntilEnded } from "./follow-question.ts";
 
-/** Under the minute after which many clients and proxies give up on a request. */
+const QUESTIONS = { name: "question", read: readQuestion } as const;
 
 export const ABOUT = {
   choiceId: "What the assistant gets back.",
@@ -29,7 +27,7 @@ export const QuestionState = enumOf<State>(
     OPEN: "It waits for its owner.",
     ANSWERED: "Its owner answered it.",
     EXPIRED: "Its deadline passed.",
-    WITHDRAWN: "Its assistant took it back, or the turn that asked ended or went another way.",
+    WITHDRAWN: "Its assistant took it back, the turn that asked ended or went another way, or its approval ended.",
   },
 );
 
@@ -138,18 +136,8 @@ builder.queryField("question", (t) =>
     description: "A question that the caller may see.",
     extensions: LONG_POLL,
     authScopes: allow("person", "assistant"),
-    args: {
-      id: t.arg.id({ description: "Its id." }),
-      waitSeconds: t.arg.int({
-        required: false,
-        defaultValue: 0,
-        description: `How long to wait for it to end, up to ${WAIT_SECONDS_MAX}. It is returned OPEN if the time runs out.`,
-      }),
-    },
-    resolve: (_root, args, context) => {
-      const { waitSeconds } = parse({ waitSeconds: between(0, WAIT_SECONDS_MAX).nullish() }, args);
-      return waitForQuestion(context, parse({ id }, args).id, (waitSeconds ?? 0) * SECOND_MS);
-    },
+    args: waitArgs(t.arg),
+    resolve: (_root, args, context) => waitUntilEnded(context, QUESTIONS, args),
   }),
 );
 
@@ -159,7 +147,7 @@ builder.subscriptionField("question", (t) =>
     description: "A question as it is now, and again when it ends. The subscription ends after the last state.",
     authScopes: allow("person", "assistant"),
     args: { id: t.arg.id({ description: "Its id." }) },
-    subscribe: (_root, args, context) => questionStates(context, parse({ id }, args).id),
+    subscribe: (_root, args, context) => followUntilEnded(context, QUESTIONS, args),
     resolve: (question) => question,
   }),
 );

@@ -25,6 +25,7 @@ const EVENTS = graphql(`
       ... on MessageEvent { messageId via }
       ... on TurnEvent { turnId }
       ... on QuestionEvent { questionId digest questionState choiceIndex via method linkId }
+      ... on ApprovalEvent { approvalId digest approvalState approvedBy rejectedBy questionIds }
       ... on LinkEvent { channelId linkId how }
       ... on TokenEvent { actorId subject }
       ... on AgentEvent { actorId agentId }

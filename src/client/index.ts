@@ -1,4 +1,5 @@
 import type { EventType } from "../vocabulary/events.ts";
+import { type ApprovalOperations, approvalOperations } from "./approvals.ts";
 import type { Document } from "./document.ts";
 import { hasCode } from "./error.ts";
 import {
@@ -26,6 +27,7 @@ import { type RunTurnOptions, runTurn } from "./turns/run.ts";
 
 export { chose } from "../vocabulary/choices.ts";
 export type { EventType, ThreadcastEvent } from "../vocabulary/events.ts";
+export type { Approval, NewApproval } from "./approvals.ts";
 export { conversationOf } from "./conversation.ts";
 export { type ErrorCode, type ErrorReason, ThreadcastError } from "./error.ts";
 export type { DeliveryEvent, DeliveryEventOptions, EventFilter, EventOfType, EventOptions } from "./events.ts";
@@ -47,6 +49,7 @@ export { openSocket, type SocketOptions, type SocketState } from "./socket.ts";
 export type { Token } from "./token.ts";
 export type { Answer, Turn, TurnContext, TurnHandler } from "./turns/answer.ts";
 export type { TurnListener, TurnOptions } from "./turns/listen.ts";
+export type { TurnApproval } from "./turns/questions.ts";
 export type { RunTurnOptions } from "./turns/run.ts";
 export { verifyWebhook } from "./verify-webhook.ts";
 
@@ -57,6 +60,7 @@ export interface ClientOptions extends Omit<SocketOptions, "reconnect"> {
 
 export interface Client
   extends AgentOperations,
+    ApprovalOperations,
     AssistantOperations,
     FileOperations,
     ThreadOperations,
@@ -108,6 +112,7 @@ export function createClient(options: ClientOptions): Client {
     ...replyOperations(request),
     ...pushOperations(request),
     ...questionOperations(transport),
+    ...approvalOperations(transport),
     ...files,
     request,
     subscribe: (document, ...[variables, signal]) => subscriptions.follow(document, () => variables, { signal }),

@@ -1,11 +1,7 @@
 import { graphql } from "./generated/gql.ts";
 import type * as Api from "./generated/graphql.ts";
 import { persist, type Transport } from "./transport.ts";
-
-/** Under the time after which the client gives up on a request. */
-const POLL_SECONDS = 25;
-/** How long past a question's deadline an unreachable server is still tried. */
-const AFTER_DEADLINE_MS = 60_000;
+import { pollFor, pollUntilEnded, untilClosed } from "./waiting.ts";
 
 graphql(`
   fragment QuestionFields on Question {
@@ -76,8 +72,11 @@ export interface QuestionOperations {
 }
 
 export function questionOperations(transport: Transport): QuestionOperations {
-  const { request, closed } = transport;
-  const until = (signal?: AbortSignal): AbortSignal => (signal ? AbortSignal.any([signal, closed]) : closed);
+  const { request } = transport;
+  const reader = (id: string) => async (waitSeconds: number, signal?: AbortSignal) =>
+    (await request(QUESTION, { id, waitSeconds }, signal)).question;
+  const waitForAnswer = (question: Question, signal?: AbortSignal): Promise<Question> =>
+    pollUntilEnded(transport, question, reader(question.id), untilClosed(transport, signal));
   return {
     async ask(question, signal) {
       const { key = crypto.randomUUID(), ownerId, title, topics, takesTurns } = question;
@@ -85,17 +84,12 @@ export function questionOperations(transport: Transport): QuestionOperations {
         "threadId" in question
           ? { threadId: question.threadId }
           : { threadKey: question.threadKey, ownerId, title, topics, takesTurns };
-      const asked = await askPersistently(transport, { ...inputOf(question), ...thread, key }, until(signal));
-      return waitForAnswer(transport, asked, until(signal));
+      const input = { ...inputOf(question), ...thread, key };
+      return waitForAnswer(await askPersistently(transport, input, untilClosed(transport, signal)), signal);
     },
     askQuestion: async (input) => (await request(ASK_WITH_OUTCOMES, { input })).askQuestion.question,
-    waitForAnswer: (question, signal) => waitForAnswer(transport, question, until(signal)),
-    async question(id, { waitSeconds: allowed = 0, signal } = {}) {
-      for (let left = Math.ceil(allowed); ; left -= POLL_SECONDS) {
-        const { question } = await request(QUESTION, { id, waitSeconds: Math.min(left, POLL_SECONDS) }, signal);
-        if (question?.state !== "OPEN" || left <= POLL_SECONDS) return question ?? null;
-      }
-    },
+    waitForAnswer,
+    question: (id, options) => pollFor(reader(id), options),
     answerQuestion: async (input) => (await request(ANSWER, { input })).answerQuestion.question,
     withdrawQuestion: async (input) => (await request(WITHDRAW, { input })).withdrawQuestion.question,
   };
@@ -123,16 +117,4 @@ export async function askPersistently(
   signal: AbortSignal,
 ): Promise<Question> {
   return (await persist(transport, signal, () => transport.request(ASK, { input }, signal))).askQuestion.question;
-}
-
-/** Long polls, since a socket has room for fewer subscriptions than a client may have open questions. */
-export async function waitForAnswer(transport: Transport, asked: Question, signal: AbortSignal): Promise<Question> {
-  const giveUpAtMs = Date.parse(asked.expiresAt) + AFTER_DEADLINE_MS;
-  const isTransient = (error: unknown): boolean => transport.isTransient(error) && Date.now() < giveUpAtMs;
-  const poll = () => transport.request(QUESTION, { id: asked.id, waitSeconds: POLL_SECONDS }, signal);
-  let question = asked;
-  // A question is gone once its thread is deleted, which withdrew it.
-  while (question.state === "OPEN")
-    question = (await persist({ isTransient }, signal, poll)).question ?? { ...question, state: "WITHDRAWN" };
-  return question;
 }

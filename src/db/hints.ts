@@ -3,10 +3,11 @@ import { Registry } from "../util/collections.ts";
 /** A reason to read the database again. It carries no state, and may come twice or not at all. */
 export type Hint =
   | readonly [topic: "catalog" | "revocations" | "eventsWritten" | "eventsNumbered" | "turns" | "inbox"]
-  | readonly [topic: "outboundDue" | "downloadDue"]
+  | readonly [topic: "outboundDue" | "downloadDue" | "approvalsDue"]
   // The plain assistant's id is empty here. Without an owner it concerns all of the assistant's subscribers.
   | readonly [topic: "turns", assistantId: string, ownerId?: string]
   | readonly [topic: "question", questionId: string]
+  | readonly [topic: "approval", approvalId: string]
   | readonly [topic: "settings", ownerId: string]
   | readonly [topic: "panel" | "messages", threadId: string]
   | readonly [topic: "threads", ownerId: string, threadId?: string]

@@ -43,6 +43,18 @@ export interface MessageVersion {
 
 export type Choices = { readonly id: string; readonly label: string }[];
 
+/** What each approver is asked, and in which of their threads. A label that is null is the default in their language. */
+export interface ApprovalRequest {
+  readonly threadKey: string;
+  readonly title: string;
+  readonly topics: string[];
+  readonly text: string;
+  readonly detail: string | null;
+  readonly approveLabel: string | null;
+  readonly rejectLabel: string | null;
+  readonly urgent: boolean;
+}
+
 /** What one provider message shows. */
 export interface Content {
   /** In the provider's markup. */
@@ -83,6 +95,8 @@ export interface Closing {
   readonly type: "closing";
   readonly partKey: string;
   readonly outcome: string;
+  /** Once this approval has ended, its ending is shown instead, so a closing that is sent late cannot cover that. */
+  readonly approval?: { readonly id: string; readonly locale: string };
   /** Set where a press has named the message to edit. */
   readonly providerId?: string;
   /** The latest attempt was a new message, because the message to edit has no known id. */

@@ -13,6 +13,7 @@ import { keepReportingUnattended } from "./inbox/unattended.ts";
 import { keepPruning } from "./operator/retention.ts";
 import { webhookQueue } from "./operator/webhooks/queue.ts";
 import { Erasures } from "./people/erase.ts";
+import { approvalQueue, approverQueue } from "./questions/approval-work.ts";
 import { keepExpiring } from "./questions/expiry.ts";
 import { keepAnnouncingDeferred } from "./turns/deferred.ts";
 import { Claims } from "./work/claims.ts";
@@ -45,6 +46,8 @@ export async function setUpBackground(core: Core, options: BackgroundOptions): P
   claims.add(blobDeletionQueue(files.blobs));
   claims.add(erasures);
   claims.add(webhookQueue(core));
+  claims.add(approvalQueue(core));
+  claims.add(approverQueue(core));
 
   // Each step of these is one transaction that skips locked rows, so its own locks are all the claim that it needs.
   teardown.own(keepExpiring(core, sweeper));

@@ -172,6 +172,20 @@ export const de: Wording = {
         "Dieser Knopf gehört zu keiner deiner offenen Fragen in diesem Chat, deshalb hat sich nichts geändert.",
     },
   },
+  approvals: {
+    approve: "Genehmigen",
+    reject: "Ablehnen",
+    needs: (quorum) => (quorum === 1 ? "Eine Genehmigung ist nötig." : `${quorum} Genehmigungen sind nötig.`),
+    alsoAsked: (names) => `Ebenfalls gefragt: ${names}.`,
+    waitsForOthers: "Du hast genehmigt. Die Anfrage wartet noch auf andere.",
+    approvedBy: (names) => `Genehmigt von ${names}`,
+    rejectedBy: (name) => `Abgelehnt von ${name}`,
+    expired: "Diese Anfrage ist ohne genügend Genehmigungen abgelaufen.",
+    withdrawn: "Diese Anfrage wurde zurückgezogen.",
+    erasedPerson: "einem gelöschten Konto",
+    ended: (question, outcome) => `„${question}“\n${outcome}`,
+    turnWaits: "Der Assistent wartet auf die Genehmigung anderer Personen.",
+  },
   notices: {
     linked: (account) =>
       `Dieser Chat ist jetzt mit dem Konto ${account} verknüpft, das lesen kann, was du hier schreibst. Wenn du das nicht bist oder die Verknüpfung beenden willst, sende /unlink.`,

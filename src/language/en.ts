@@ -160,6 +160,20 @@ export const en: Wording = {
       unknownButton: "That button belongs to no open question of yours in this chat, so nothing has changed.",
     },
   },
+  approvals: {
+    approve: "Approve",
+    reject: "Reject",
+    needs: (quorum) => (quorum === 1 ? "One approval is needed." : `${quorum} approvals are needed.`),
+    alsoAsked: (names) => `Also asked: ${names}.`,
+    waitsForOthers: "You have approved. It still waits for others.",
+    approvedBy: (names) => `Approved by ${names}`,
+    rejectedBy: (name) => `Rejected by ${name}`,
+    expired: "This request expired without enough approvals.",
+    withdrawn: "This request was withdrawn.",
+    erasedPerson: "a deleted account",
+    ended: (question, outcome) => `“${question}”\n${outcome}`,
+    turnWaits: "The assistant is waiting for other people's approval.",
+  },
   notices: {
     linked: (account) =>
       `This chat is now linked to the account ${account}, which can read what you write here. If that is not you, or to end the link, send /unlink.`,

@@ -29,6 +29,11 @@ export function localTimeOf(moment: Date, { locale, timeZone }: { locale: string
   });
 }
 
+/** Such as "Ada, Bob and Cy". */
+export function listIn(locale: string, items: readonly string[]): string {
+  return new Intl.ListFormat({ en: "en-GB", de: "de" }[languageOf(locale)]).format(items);
+}
+
 interface Explainable {
   readonly channelId: string;
   readonly reason: ReasonCode;

@@ -85,6 +85,25 @@ export interface Wording {
     readonly howToAnswer: Readonly<Record<"buttons" | "choices" | "words", string>>;
     readonly inPortal: (portalUrl: string | null) => string;
   };
+  /** Plain text. `names` is a list in the language, such as "Bob and Cy". */
+  readonly approvals: {
+    readonly approve: string;
+    readonly reject: string;
+    readonly needs: (quorum: number) => string;
+    readonly alsoAsked: (names: string) => string;
+    /** The outcomes, which take the place of the lines above. */
+    readonly waitsForOthers: string;
+    readonly approvedBy: (names: string) => string;
+    readonly rejectedBy: (name: string) => string;
+    readonly expired: string;
+    readonly withdrawn: string;
+    /** Stands in `names`. */
+    readonly erasedPerson: string;
+    /** Follows a copy that cannot be edited. */
+    readonly ended: (question: string, outcome: string) => string;
+    /** For the owner of a turn that waits for an approval. */
+    readonly turnWaits: string;
+  };
   /** Sent to a chat, as plain text. */
   readonly notices: {
     readonly linked: (account: string) => string;

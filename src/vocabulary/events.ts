@@ -12,6 +12,8 @@ export const KEPT_DAYS = {
   "turn.waiting": BRIEFLY_KEPT_DAYS,
   "question.asked": LONG_KEPT_DAYS,
   "question.ended": LONG_KEPT_DAYS,
+  "approval.requested": LONG_KEPT_DAYS,
+  "approval.ended": LONG_KEPT_DAYS,
   "link.created": LONG_KEPT_DAYS,
   "link.ended": LONG_KEPT_DAYS,
   "token.revoked": LONG_KEPT_DAYS,
@@ -22,6 +24,11 @@ export const KEPT_DAYS = {
 
 export type EventType = keyof typeof KEPT_DAYS;
 export const EVENT_TYPES = Object.keys(KEPT_DAYS) as [EventType, ...EventType[]];
+
+/** What happens in threads and approvals. The other types concern people's accounts and the installation. */
+export const TYPES_FOR_ASSISTANTS: readonly EventType[] = EVENT_TYPES.filter((type) =>
+  /^(delivery|message|turn|question|approval)\./.test(type),
+);
 
 export type AnswerMethod = "PRESS" | "QUOTE" | "WORDS" | "PORTAL";
 export type LinkStart = "OWN_CODE" | "INVITATION" | "DEVICE" | "RESTORED";
@@ -66,6 +73,19 @@ export interface QuestionMembers {
   readonly linkId: string | null;
 }
 
+export interface ApprovalMembers {
+  readonly type: "approval.requested" | "approval.ended";
+  readonly approvalId: string;
+  /** Null once all of its approvers are erased. */
+  readonly digest: string | null;
+  readonly approvalState: "OPEN" | "APPROVED" | "REJECTED" | "EXPIRED" | "WITHDRAWN";
+  /** The earliest first. Here and in `rejectedBy`, a person who has been erased is null. */
+  readonly approvedBy: readonly (string | null)[];
+  readonly rejectedBy: string | null;
+  /** The questions that had been asked for it. Their own events say how each was answered. */
+  readonly questionIds: readonly string[];
+}
+
 export interface LinkMembers {
   readonly type: "link.created" | "link.ended";
   readonly channelId: string;
@@ -105,6 +125,7 @@ export type EventMembers =
   | MessageMembers
   | TurnMembers
   | QuestionMembers
+  | ApprovalMembers
   | LinkMembers
   | TokenMembers
   | AgentMembers

@@ -24,6 +24,7 @@ export const LIMITS = {
   choicesOfQuestion: 10,
   labelCharacters: 75,
   openQuestionsOfThread: 20,
+  approversOfApproval: 20,
   topicsOfThread: 50,
   contextLevels: 32,
   devicesOfPerson: 10,

@@ -222,11 +222,16 @@ export class World {
     return () => execute(`alter database ${name} allow_connections true`);
   }
 
-  /** Resolves once no event, notice or lane is due. What is held for later stays held. */
+  /** Resolves once no event, notice, lane or step of an approval is due. What is held for later stays held. */
   async settled() {
-    const due = ["inbound_event", "download", "(select * from outbound where draft is null) notice", "lane"].map(
-      (table) => `select '${table}' from ${table} where due_at <= now() + interval '2 ms'`,
-    );
+    const due = [
+      "inbound_event",
+      "download",
+      "(select * from outbound where draft is null) notice",
+      "lane",
+      "approval",
+      "approver",
+    ].map((table) => `select '${table}' from ${table} where due_at <= now() + interval '2 ms'`);
     await expect.poll(() => this.sql(due.join(" union all ")), { interval: 10 }).toEqual([]);
   }
 

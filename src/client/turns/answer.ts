@@ -1,10 +1,11 @@
 import type { LimitFunction } from "p-limit";
+import type { Approval } from "../approvals.ts";
 import type { NewFile, UploadedFile } from "../files.ts";
 import type { AttachmentFieldsFragment as Attachment, MessageFieldsFragment as Message } from "../generated/graphql.ts";
 import type { NewQuestion, Question } from "../questions.ts";
 import { whenAborted } from "../timing.ts";
 import type { Transport } from "../transport.ts";
-import { TurnQuestions } from "./questions.ts";
+import { type TurnApproval, TurnQuestions } from "./questions.ts";
 import { RunningReply } from "./reply.ts";
 import { type MessageListener, Steering } from "./steering.ts";
 import { Suspension } from "./suspension.ts";
@@ -30,6 +31,8 @@ export interface TurnContext {
    * question that is open ends this run: `signal` aborts, and the call rejects.
    */
   ask(question: NewQuestion): Promise<Question>;
+  /** Asks other people than the turn's owner, and resolves once the approval has ended. It waits and repeats as `ask` does. */
+  requestApproval(approval: TurnApproval): Promise<Approval>;
   /** Shows one line of progress in the portal and the chat, until the next. It never becomes part of the answer. */
   setActivity(text: string | null): void;
   /** The answer will be `text` and whatever is yielded later, in place of what was yielded so far. */
@@ -93,6 +96,12 @@ async function write(
   const finished = new AbortController();
   const signal = AbortSignal.any([finished.signal, reply.lost]);
   const steering = new Steering(reply, turn, signal);
+  async function waitFor<Ended>(wait: Promise<Ended>): Promise<Ended> {
+    const ended = await reply.watch(wait);
+    // After an outage, another run of the handler may have the turn and this same answer. Only one may act on it.
+    await reply.confirmOwnership(signal);
+    return ended;
+  }
   const context: TurnContext = {
     signal,
 
@@ -100,12 +109,8 @@ async function write(
     readFile: ({ id }) => reply.files.read(id, signal),
     attach: (file) => reply.files.attach(file, signal),
     callReplyTool: (text, files = []) => reply.callTool(text, files, signal),
-    async ask(question) {
-      const ended = await reply.watch(questions.ask(question, signal));
-      // After an outage, another run of the handler may have the turn and this same answer. Only one may act on it.
-      await reply.confirmOwnership(signal);
-      return ended;
-    },
+    ask: (question) => waitFor(questions.ask(question, signal)),
+    requestApproval: (approval) => waitFor(questions.requestApproval(approval, signal)),
     setActivity: (text) => reply.setActivity(text),
     replaceText: (text) => reply.replace(text),
     takeMessages: () => steering.take(),

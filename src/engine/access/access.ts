@@ -30,16 +30,16 @@ export function accessTo(what: keyof typeof REACH_EVERYONE, caller: Caller): Acc
   return ownerId === undefined ? { assistantId } : { assistantId, ownerId };
 }
 
-/** The events that a caller may read. `inThreads` leaves out those of no thread, such as a link's. */
+/** The events that a caller may read. `forAssistant` leaves out those of no thread or approval, such as a link's. */
 export interface EventAccess extends Access {
-  readonly inThreads?: true;
+  readonly forAssistant?: true;
 }
 
-/** Events hold no text, so they reach as far as deliveries do. But an assistant reads only those of its threads. */
+/** Events hold no text, so they reach as far as deliveries do. But an assistant reads only those of its own work. */
 export function accessToEvents(caller: Caller): EventAccess {
   const isOverseer = !caller.assistant && holdsScope(caller, ["observer", "admin"]);
   const access = accessTo("deliveries", caller);
-  return holdsScope(caller, ["assistant"]) && !isOverseer ? { ...access, inThreads: true } : access;
+  return holdsScope(caller, ["assistant"]) && !isOverseer ? { ...access, forAssistant: true } : access;
 }
 
 export function canSee(access: Access, row: { ownerId: string; assistantId: string | null }): boolean {
@@ -60,6 +60,13 @@ export function visibleTo({ ownerId, assistantId }: Access, table = "thread"): R
 /** The same for a table that has a `thread_id`. */
 export function inThreadVisibleTo(access: Access, table: string): RawBuilder<boolean> {
   return sql`exists (select from thread where thread.id = ${sql.id(table, "thread_id")} and ${visibleTo(access)})`;
+}
+
+/** For an assistant's token and an `approval` row. The token must reach the thread of every approver. */
+export function approvalVisibleTo({ ownerId, assistantId }: Access): RawBuilder<boolean> {
+  const others = sql`select from approver where approval_id = approval.id and person_id is distinct from ${ownerId}`;
+  const reachesAll = ownerId === undefined ? sql`true` : sql`approval.turn_id is null and not exists (${others})`;
+  return sql`(${visibleTo({ assistantId }, "approval")} and ${reachesAll})`;
 }
 
 /** The columns by which each item of a batched statement carries its caller's access. */

@@ -42,6 +42,8 @@ interface NewStandalone extends Pick<Row<"outbound">, "key" | "purpose"> {
   readonly part?: number;
   readonly operation?: Operation;
   readonly draft?: Draft;
+  /** Now by default. */
+  readonly dueAt?: Date | null;
 }
 
 const insertStandalone = statement<Recipient & NewStandalone>(
@@ -51,13 +53,16 @@ const insertStandalone = statement<Recipient & NewStandalone>(
     part: "int",
     operation: "jsonb",
     draft: "jsonb",
+    dueAt: "timestamptz",
     ownerId: "text",
     channelId: "text",
     to: "jsonb",
   },
   (item) => sql`
     with ${item} insert into outbound (key, purpose, part, operation, draft, owner_id, channel_id, chat, destination, due_at, created_at)
-    select key, purpose, coalesce(part, 0), operation, draft, "ownerId", "channelId", "to" ->> 'chat', "to", ${NOW}, ${NOW} from item`,
+    select key, purpose, coalesce(part, 0), operation, draft, "ownerId", "channelId", "to" ->> 'chat', "to",
+      coalesce("dueAt", ${NOW}), ${NOW}
+    from item`,
 );
 
 /** Queues a message that belongs to no delivery. */
@@ -67,7 +72,10 @@ export async function queueStandalone(tx: Tx, recipient: Recipient, message: New
 }
 
 /** Queues a line of the server's own, in plain text. */
-export function queueNotice(tx: Tx, notice: Recipient & { readonly text: string }): Promise<void> {
+export function queueNotice(
+  tx: Tx,
+  notice: Recipient & Pick<NewStandalone, "dueAt"> & { readonly text: string },
+): Promise<void> {
   const operation = { type: "notice", text: notice.text } as const;
   return queueStandalone(tx, notice, { key: `notice_${randomUUID()}_0`, purpose: "NOTICE", operation });
 }

@@ -44,9 +44,13 @@ export async function loadSentParts(tx: Tx, { messageId }: Question): Promise<Se
  * Shows the outcome on every copy. The caller has decided the thread's lanes again, so no further copy can begin. A copy
  * that is in flight is included, and the sender waits for its outcome.
  */
-export async function closeCopies(tx: Tx, question: Question, outcome: string): Promise<void> {
+export async function closeCopies(
+  tx: Tx,
+  question: Question,
+  closing: Pick<Closing, "outcome" | "approval">,
+): Promise<void> {
   for (const part of await loadSentParts(tx, question)) {
-    if (part.post?.question) await closeCopy(tx, question, part, { outcome });
+    if (part.post?.question) await closeCopy(tx, question, part, closing);
   }
 }
 
@@ -54,7 +58,7 @@ export async function closeCopy(
   tx: Tx,
   { ownerId }: Question,
   { key: partKey, channelId, to }: SentPart,
-  closing: Pick<Closing, "outcome" | "providerId">,
+  closing: Pick<Closing, "outcome" | "approval" | "providerId">,
 ): Promise<void> {
   if (!to) return;
   const operation = { type: "closing", partKey, ...closing } as const;

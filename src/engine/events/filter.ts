@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from "kysely";
 import type { DeliveryState } from "../../db/generated/kysely.ts";
 import type { ReasonCode } from "../../vocabulary/enums.ts";
-import type { EventType } from "../../vocabulary/events.ts";
+import { type EventType, TYPES_FOR_ASSISTANTS } from "../../vocabulary/events.ts";
 import type { EventAccess } from "../access/access.ts";
 
 /** Selects deliveries or their events. Every member that is given must match. */
@@ -17,7 +17,7 @@ export interface DeliveryFilter {
   readonly until?: Date | null;
 }
 
-export interface EventFilter extends DeliveryFilter, Pick<EventAccess, "inThreads"> {
+export interface EventFilter extends DeliveryFilter, Pick<EventAccess, "forAssistant"> {
   readonly types?: readonly EventType[] | null;
 }
 
@@ -37,9 +37,9 @@ const IS_ONE_OF: Comparison = {
   sql: (column, wanted) => sql`${column} = any(${wanted})`,
   test: (value, wanted: unknown[]) => wanted.includes(value),
 };
-const IS_SET: Comparison = {
-  sql: (column) => sql`${column} is not null`,
-  test: (value) => value !== null,
+const IS_FOR_ASSISTANTS: Comparison = {
+  sql: (column) => IS_ONE_OF.sql(column, TYPES_FOR_ASSISTANTS),
+  test: (value) => TYPES_FOR_ASSISTANTS.includes(value as EventType),
 };
 const IS_FROM: Comparison = {
   sql: (column, wanted) => sql`${column} >= ${wanted}`,
@@ -53,7 +53,7 @@ const IS_BEFORE: Comparison = {
 /** What each member means. A narrowed filter carries the caller's access, so lists and live events must agree on this. */
 const MEMBERS = Object.entries({
   types: ["type", IS_ONE_OF],
-  inThreads: ["threadId", IS_SET],
+  forAssistant: ["type", IS_FOR_ASSISTANTS],
   ownerId: ["ownerId", EQUALS],
   assistantId: ["assistantId", EQUALS],
   threadId: ["threadId", EQUALS],

@@ -7,6 +7,7 @@ import { isQuestionInFlight, replyWithProviderId } from "../questions/chat-histo
 import type { Refusal } from "../questions/facts.ts";
 import type { Meaning, Miss } from "../questions/interpret.ts";
 import { loadFacts } from "../questions/load-facts.ts";
+import { readyForAnswer } from "../questions/votes.ts";
 import { outcomeOf, type Question } from "../threads/end-question.ts";
 import { type Conversation, threadOfQuestion } from "./choose-thread.ts";
 import { recordFiles } from "./inbound-files.ts";
@@ -40,8 +41,10 @@ export async function hear(
 export async function handleAnswer(
   tx: Tx,
   hearing: Hearing,
-  { copy: { question }, choice, method }: Meaning & { kind: "answer" },
+  { copy, choice, method }: Meaning & { kind: "answer" },
 ): Promise<EventOutcome> {
+  const { question, approval } = await readyForAnswer(tx, copy.question);
+  if (question.state !== "OPEN") return handleRefusal(tx, hearing, { reason: "ended", copy: { ...copy, question } });
   const { message, link, place } = hearing;
   const { event } = message;
   await recordPressOf(tx, hearing);
@@ -51,13 +54,18 @@ export async function handleAnswer(
   const own = { ...event, text: freeAnswerOf(event), excerpts: [], isLate: false };
   const text = choice ? null : textOf(own, wordingFor(link.locale));
   const proof = { method, linkId: link.linkId };
-  const { answered, message: stored } = await recordAnswer(tx, { thread, question, source, proof }, { choice, text });
+  const {
+    answered,
+    message: stored,
+    hasEndedApproval,
+  } = await recordAnswer(tx, { thread, question, approval, source, proof }, { choice, text });
   await recordFiles(tx, message, thread.id, { messageId: stored.id, conversationId: place.conversation.id });
 
   // The press may be on a copy that an unknown outcome left behind, whose id was never stored.
   const storedId = hearing.facts.pressedPart?.providerId;
   if (storedId && storedId !== event.quoted[0]) await closePressed(tx, hearing, answered);
-  if (!showsOutcomes(message)) await tell(tx, hearing, outcomeOf(answered, link.locale));
+  // Every approver is told of an approval's end anyway.
+  if (!showsOutcomes(message) && !hasEndedApproval) await tell(tx, hearing, await outcomeOf(tx, answered, link.locale));
   return accepted(link.ownerId, "answered");
 }
 
@@ -81,7 +89,7 @@ async function recordPressOf(tx: Tx, { facts: { pressedPart, event } }: Hearing)
 async function closePressed(tx: Tx, { facts: { pressedPart, event }, link }: Hearing, ended: Question): Promise<void> {
   const [providerId] = event.quoted;
   if (pressedPart && providerId)
-    await closeCopy(tx, ended, pressedPart, { outcome: outcomeOf(ended, link.locale), providerId });
+    await closeCopy(tx, ended, pressedPart, { outcome: await outcomeOf(tx, ended, link.locale), providerId });
 }
 
 /** Whether the message may quote a question that is on the person's phone before its send has been recorded. */

@@ -1,23 +1,17 @@
-import { textOf } from "../../channels/kit/markup/blocks.ts";
-import { readMarkdown } from "../../channels/kit/markup/read.ts";
 import { wordingFor } from "../../language/speak.ts";
 import type { Wording } from "../../language/wording.ts";
-import { withinBudget } from "../../markdown/budget.ts";
-import { oneLine } from "../../util/text.ts";
 import type { Tx } from "../core.ts";
 import type { Place } from "../questions/chat-history.ts";
 import type { Facts, QuestionCopy, QuestionNotice } from "../questions/facts.ts";
 import type { Miss } from "../questions/interpret.ts";
 import type { LoadedFacts } from "../questions/load-facts.ts";
-import { recordNotice } from "../questions/notices.ts";
+import { openingOf, recordNotice } from "../questions/notices.ts";
 import { outcomeOf } from "../threads/end-question.ts";
 import { currentTurnOf } from "../turns/current.ts";
 import { type InboundMessage, queueNoticeTo } from "./inbound-message.ts";
 import type { Link } from "./links.ts";
 
 // What a chat is told when a message is no answer, so that a person who writes is never met with silence.
-
-const QUESTION_CHARACTERS = 120;
 
 /** A message that may concern a question, while it is being handled. */
 export interface Hearing {
@@ -82,7 +76,7 @@ async function explain(tx: Tx, hearing: Hearing, { reason, copy }: Miss): Promis
   const { refusals, alreadyEnded } = wordingOf(hearing);
   if (!copy) return refusals.unknownButton;
   await recordNotice(tx, hearing.place, { questionId: copy.question.id, reason });
-  if (reason === "ended") return alreadyEnded(outcomeOf(copy.question, hearing.link.locale));
+  if (reason === "ended") return alreadyEnded(await outcomeOf(tx, copy.question, hearing.link.locale));
   return refusals[reason === "otherThread" ? "unclear" : reason];
 }
 
@@ -94,15 +88,6 @@ async function directionsTo(tx: Tx, hearing: Hearing, copy: QuestionCopy | null 
   const how = howToAnswer[hasButtons ? "buttons" : question.freeText ? "words" : "choices"];
   const name = hearing.message.event.personal ? [named(await openingOf(tx, question.messageId))] : [];
   return [...name, how, inPortal(tx.publicUrl)];
-}
-
-async function openingOf(tx: Tx, messageId: string): Promise<string> {
-  const { text } = await tx.db
-    .selectFrom("message")
-    .select("text")
-    .where("id", "=", messageId)
-    .executeTakeFirstOrThrow();
-  return oneLine(withinBudget(() => readMarkdown(text).map(textOf).join(" ")) ?? text, QUESTION_CHARACTERS);
 }
 
 /** A quote or a press is a new try, and is always answered. */

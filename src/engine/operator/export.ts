@@ -45,6 +45,7 @@ async function* entriesOf(core: Core, files: Files, ownerId: string): AsyncGener
     ofEachThread((id) => messagesOf(db, id)),
   );
   yield jsonLines("questions", questionsOf(db, ownerId));
+  yield jsonLines("approvals", approvalsOf(db, ownerId));
   yield jsonLines("deliveries", deliveriesOf(db, ownerId));
   yield jsonLines("events", eventsOf(db, ownerId));
   yield jsonLines("inbound-events", inboundEventsOf(db, ownerId));
@@ -63,6 +64,7 @@ async function* personOf(db: Db, id: string): AsyncGenerator<string> {
   const own = sql<boolean>`owner_id = ${id}`;
   const person = {
     id,
+    name: (await db.selectFrom("person").select("name").where("id", "=", id).executeTakeFirst())?.name ?? null,
     exportedAt: new Date(),
     preferences: await db
       .selectFrom("person")
@@ -119,9 +121,20 @@ async function* messagesOf(db: Db, threadId: string): AsyncGenerator<object> {
 function questionsOf(db: Db, ownerId: string): AsyncIterable<object> {
   const questions = sql`
     select id, thread_id, message_id, detail, choices, free_text, state, expires_at, ended_at, choice_id, answer_text,
-      answered_via, salt
+      answered_via, salt, approval_id
     from question where owner_id = ${ownerId}`;
   return pages(db, NIL, "id", questions, TEXTS_PER_READ);
+}
+
+/** The approvals that name the person or were requested in their turn, with their own vote and nobody else's. */
+function approvalsOf(db: Db, personId: string): AsyncIterable<object> {
+  const approvals = sql`
+    select approval.id, state, quorum, expires_at, ended_at, case when owner_id = ${personId} then turn_id end as turn_id,
+      ask_at, question_id, approved, voted_via, voted_at
+    from approval left join approver on approval_id = approval.id and person_id = ${personId}
+    where approval.id in (
+      select approval_id from approver where person_id = ${personId} union select id from approval where owner_id = ${personId})`;
+  return pages(db, NIL, "id", approvals);
 }
 
 /** By lane, which also finds the deliveries of recently deleted threads. */

@@ -100,6 +100,7 @@ export function applyInvitation(core: Core, invitation: Invitation): Promise<{ c
   const { ownerId, channelId, name, topics, address, isLinked } = invitation;
   const terms = { account: name || ownerId, lifeMs: CODE_LIFE_MS, invitation: { address } };
   return changePerson(core, ownerId, async (tx) => {
+    if (name) await tx.db.updateTable("person").set({ name }).where("id", "=", ownerId).execute();
     for (const topic of topics) await addRule(tx, ownerId, { topic, channel: channelId });
     return isLinked ? null : issueCode(tx, { ownerId, channelId }, terms);
   });

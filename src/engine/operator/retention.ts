@@ -47,6 +47,13 @@ export async function prune(core: Core, stopping: AbortSignal): Promise<void> {
       "deleted_thread",
       sql`deleted_at < ${MONTH_AGO} and not exists (select from lane where thread_id = deleted_thread.id)`,
     ),
+    // An approval is kept for as long as one of its questions is.
+    batchOf(
+      "approval",
+      sql`ended_at < ${MONTH_AGO} and not exists (
+        select from approver join question on question.id = question_id where approver.approval_id = approval.id)
+        and not exists (select from turn where id = approval.turn_id and is_current)`,
+    ),
     batchOf("stranger", sql`seen_at < case when last_owner_id is null then ${DAY_AGO} else ${MONTH_AGO} end`),
     batchOf("chat_backoff", sql`until < ${DAY_AGO}`),
     batchOf("outbound", sql`delivery_id is null and created_at < ${MONTH_AGO}`),

@@ -1,4 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
+import { leaveApprovals } from "../approvals/erasure.ts";
 import type { Core, Reader, Tx } from "../core.ts";
 import { anonymizeEvents, anonymizingBatches } from "../events/anonymize.ts";
 import { NO_ANSWER, recordEvent } from "../events/record.ts";
@@ -128,6 +129,7 @@ async function deletePerson(tx: Tx, ownerId: string): Promise<string[]> {
     const ending = { questionId, threadId, digest: null, questionState: "WITHDRAWN", ...NO_ANSWER } as const;
     await recordEvent(tx, { type: "question.ended", ...ending });
   }
+  const approvalIds = await leaveApprovals(tx, ownerId);
   const erasure = await tx.db
     .selectFrom("erasure")
     .select("actorId")
@@ -139,7 +141,7 @@ async function deletePerson(tx: Tx, ownerId: string): Promise<string[]> {
   await tx.db.deleteFrom("person").where("id", "=", ownerId).execute();
   // They may have asked for another erasure, which is still under way.
   await tx.db.updateTable("erasure").set({ actorId: null }).where("actorId", "=", ownerId).execute();
-  await anonymizeEvents(tx, ownerId);
+  await anonymizeEvents(tx, ownerId, approvalIds);
 
   tx.hint("settings", ownerId);
   tx.hint("turns");

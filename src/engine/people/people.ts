@@ -1,3 +1,4 @@
+import type { Db } from "../../db/database.ts";
 import type { Core, Tx } from "../core.ts";
 import { redecideWaiting } from "../delivery/redecide.ts";
 import { lockPerson } from "../transactions/locks.ts";
@@ -10,6 +11,11 @@ export async function ensurePerson(tx: Tx, id: string): Promise<void> {
     .values({ id })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
+}
+
+/** For a person who is stored. */
+export async function localeOf(db: Db, id: string): Promise<string> {
+  return (await db.selectFrom("person").select("locale").where("id", "=", id).executeTakeFirstOrThrow()).locale;
 }
 
 /** Changes what concerns all of a person's threads, and decides their waiting replies anew in the same transaction. */

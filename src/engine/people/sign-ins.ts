@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Db } from "../../db/database.ts";
+import type { Caller } from "../access/caller.ts";
 import type { Core } from "../core.ts";
 
 const REMEMBERED_MAX = 100_000;
@@ -8,13 +9,14 @@ export async function isKnown(db: Db, id: string): Promise<boolean> {
   return (await db.selectFrom("person").select("known").where("id", "=", id).executeTakeFirst())?.known ?? false;
 }
 
-/** Notes that the person has signed in or linked, which `Person.known` reports. */
-export async function markKnown(db: Db, id: string): Promise<void> {
-  if (await isKnown(db, id)) return;
+/** Notes that the person has signed in or linked, which `Person.known` reports, and the name in their token. */
+export async function markKnown(db: Db, id: string, name?: string): Promise<void> {
+  const stored = await db.selectFrom("person").select(["known", "name"]).where("id", "=", id).executeTakeFirst();
+  if (stored?.known && (name === undefined || name === stored.name)) return;
   await db
     .insertInto("person")
-    .values({ id, known: true })
-    .onConflict((conflict) => conflict.column("id").doUpdateSet({ known: true }))
+    .values({ id, known: true, name })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet({ known: true, name }))
     .execute();
 }
 
@@ -22,13 +24,13 @@ export async function markKnown(db: Db, id: string): Promise<void> {
  * Returns the function to call for each request with a person's token. It queries once for each token. So a person
  * who was erased is stored again when they sign in anew, and not by a page that was left open.
  */
-export function signInRecorder({ db, log }: Core): (personId: string, issuedAtMs: number | undefined) => Promise<void> {
+export function signInRecorder({ db, log }: Core): (caller: Caller) => Promise<void> {
   const recorded = new LRUCache<string, Promise<void>>({ max: REMEMBERED_MAX });
-  return (personId, issuedAtMs) => {
-    const key = `${issuedAtMs} ${personId}`;
+  return ({ id: personId, name, issuedAtMs }) => {
+    const key = JSON.stringify([issuedAtMs, personId, name]);
     const recording =
       recorded.get(key) ??
-      markKnown(db, personId).catch((err: unknown) => {
+      markKnown(db, personId, name).catch((err: unknown) => {
         // The request may not need the database at all, so it goes on. The next request tries again.
         recorded.delete(key);
         log.debug({ err }, "a sign-in could not be recorded");

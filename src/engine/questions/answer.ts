@@ -1,6 +1,7 @@
 import type { Choice } from "../../vocabulary/choices.ts";
 import type { Access } from "../access/access.ts";
 import { badInput, conflict } from "../api-errors.ts";
+import type { Approval } from "../approvals/approvals.ts";
 import type { Core, Tx } from "../core.ts";
 import { endQuestion, type Question } from "../threads/end-question.ts";
 import { addMessage, type Message } from "../threads/messages.ts";
@@ -9,11 +10,21 @@ import { changeThread, seenUpTo, type Thread } from "../threads/threads.ts";
 import { addToTurn, type TurnSource } from "../turns/enqueue.ts";
 import { IN_PORTAL } from "../turns/portal-message.ts";
 import { withQuestion } from "./questions.ts";
+import { countAnswer, readyForAnswer } from "./votes.ts";
 
 export interface Answer {
   readonly choice: Choice | null;
   /** The person's own words: the whole answer, or a comment beside the choice. */
   readonly text: string | null;
+}
+
+interface Answering {
+  readonly thread: Thread;
+  readonly question: Question;
+  /** From `readyForAnswer`. */
+  readonly approval: Approval | undefined;
+  readonly source: TurnSource;
+  readonly proof: AnswerProof;
 }
 
 const ENDED_AS = {
@@ -29,19 +40,25 @@ export function answerQuestion(
   questionId: string,
   { choiceId, text }: { choiceId?: string | null; text: string | null },
 ): Promise<Question> {
-  return withQuestion(core, access, questionId, async (tx, question, thread) => {
+  return withQuestion(core, access, questionId, async (tx, found, thread) => {
+    const { question, approval } = await readyForAnswer(tx, found);
     const choice = question.choices.find(({ id }) => id === choiceId) ?? null;
     if (choiceId != null && !choice) throw badInput("choiceId", "is not one of this question's choices.");
     if (!choice && !question.freeText) throw badInput("choiceId", "this question is answered by one of its choices.");
     if (!choice && text === null) throw badInput("text", "must not be blank.");
     if (question.state !== "OPEN") {
       if (isStanding(question, { choice, text })) return question;
-      throw conflict(`QUESTION_${question.state}`, ENDED_AS[question.state]);
+      throw conflict(
+        `QUESTION_${question.state}`,
+        approval?.endedAt && question.state !== "ANSWERED"
+          ? `This approval has ended as ${approval.state}.`
+          : ENDED_AS[question.state],
+      );
     }
     const proof = { method: "PORTAL", linkId: null } as const;
     const { answered, message } = await recordAnswer(
       tx,
-      { thread, question, source: IN_PORTAL, proof },
+      { thread, question, approval, source: IN_PORTAL, proof },
       { choice, text },
     );
     await changeThread(tx, thread, { seenPosition: await seenUpTo(tx, thread, message.position) });
@@ -57,9 +74,9 @@ function isStanding({ state, choiceId, answerText }: Question, { choice, text }:
 /** Stores the answer to an open question as the person's message. The caller holds the thread's lock, or its owner's. */
 export async function recordAnswer(
   tx: Tx,
-  { thread, question, source, proof }: { thread: Thread; question: Question; source: TurnSource; proof: AnswerProof },
+  { thread, question, approval, source, proof }: Answering,
   { choice, text }: Answer,
-): Promise<{ answered: Question; message: Message }> {
+): Promise<{ answered: Question; message: Message; hasEndedApproval: boolean }> {
   const content = { text: [choice?.label, text].filter(Boolean).join("\n\n"), inReplyTo: question.messageId };
   const message = question.startTurn
     ? await addToTurn(tx, thread, source, content, { isAnswer: true })
@@ -73,5 +90,6 @@ export async function recordAnswer(
     answeredVia: source.channelId,
     answerConversationId: source.conversationId,
   });
-  return { answered, message };
+  const counted = approval && (await countAnswer(tx, approval, answered, source.channelId));
+  return { answered, message, hasEndedApproval: Boolean(counted?.endedAt) };
 }

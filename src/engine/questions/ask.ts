@@ -1,5 +1,5 @@
 import assert from "node:assert";
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import { v7 as newId } from "uuid";
 import { hasVisibleText } from "../../channels/kit/markup/visible.ts";
 import type { Row } from "../../db/database.ts";
@@ -11,6 +11,7 @@ import { LIMITS } from "../../vocabulary/limits.ts";
 import { isCarried } from "../../vocabulary/outcomes.ts";
 import type { Access } from "../access/access.ts";
 import { badInput, conflict, exceeded, notFound } from "../api-errors.ts";
+import { withdrawOpenApprovals } from "../approvals/approvals.ts";
 import type { Core, Tx } from "../core.ts";
 import { deliverReply, routeReply } from "../delivery/enqueue.ts";
 import { readChannelOutcomes } from "../delivery/outcomes.ts";
@@ -18,31 +19,42 @@ import { type ThreadName, withNamedThread } from "../threads/by-key.ts";
 import { type Question, withdrawOpenQuestions } from "../threads/end-question.ts";
 import { addMessage, firstWithKey, keyed } from "../threads/messages.ts";
 import { recordQuestion } from "../threads/question-events.ts";
+import type { Thread } from "../threads/threads.ts";
 import { assertOpen, isHeld, renewLease } from "../turns/open-turn.ts";
 import { suspendForAnswer } from "../turns/release.ts";
 import { currentQuestion } from "./questions.ts";
 
-interface NewQuestion {
-  readonly thread: ThreadName;
-  readonly turnId?: string | null;
-  /** The turn's reply, which tells the attempt that asks from a later one. */
-  readonly replyId?: string | null;
-  readonly key?: string | null;
+export interface QuestionContent {
   readonly text: string;
   readonly detail: string | null;
   readonly choices: readonly Choice[];
   readonly freeText: boolean;
   readonly explicit: boolean;
-  readonly expiresInSeconds: number;
   readonly urgent: boolean;
   readonly startTurn: boolean;
+}
+
+interface NewQuestion extends QuestionContent {
+  readonly thread: ThreadName;
+  readonly turnId?: string | null;
+  /** The turn's reply, which tells the attempt that asks from a later one. */
+  readonly replyId?: string | null;
+  readonly key?: string | null;
+  readonly expiresInSeconds: number;
   readonly requireDelivery: boolean;
+}
+
+interface QuestionToAdd extends QuestionContent {
+  readonly expiresAt: Date | RawBuilder<Date>;
+  readonly identity?: ReturnType<typeof keyed>;
+  readonly turn?: Row<"turn">;
+  readonly approvalId?: string;
 }
 
 /** Stores a reply that carries a question. A repeated key returns the first question, in its present state. */
 export function askQuestion(core: Core, access: Access, asked: NewQuestion): Promise<Question> {
   refuseUnanswerable(asked);
-  const { turnId, replyId, key, text, detail, choices, freeText, explicit, urgent, startTurn } = asked;
+  const { turnId, replyId, key, text, detail, choices, explicit, startTurn } = asked;
   return withNamedThread(core, access, asked.thread, async (tx, thread) => {
     const threadId = thread.id;
     const identity = keyed(
@@ -58,46 +70,62 @@ export function askQuestion(core: Core, access: Access, asked: NewQuestion): Pro
     if (turn) await renewLease(tx, turn);
     if (first) return askAgain(tx, first.id, turn);
 
-    // This run has gone another way than the earlier ones, so it will not act on the answers to their questions.
-    if (turn) await withdrawOpenQuestions(tx, { turnId: turn.id }, sql`turn_attempt < ${turn.attempt}`);
-    await refuseTooMany(tx, threadId);
-    const { conversationId, answerMode } = turn ?? {};
-    const routing = await routeReply(tx, thread, { text, conversationId });
-    const reply = await addMessage(tx, thread, {
-      ...identity,
-      role: "ASSISTANT",
-      status: "COMPLETED",
-      text,
-      urgent,
-      turnId,
-      conversationId,
-      answerMode,
-      undelivered: routing.undelivered,
-    });
-    const question = await tx.db
-      .insertInto("question")
-      .values({
-        id: newId(),
-        messageId: reply.id,
-        threadId,
-        ownerId: thread.ownerId,
-        turnId,
-        turnAttempt: turn?.attempt,
-        detail,
-        choices: jsonb([...choices]),
-        freeText,
-        explicit,
-        startTurn,
-        expiresAt: fromNow(asked.expiresInSeconds * SECOND_MS),
-      })
-      .returningAll()
-      .executeTakeFirstOrThrow();
-    await recordQuestion(tx, question, reply.text);
-    await deliverReply(tx, reply, routing, question);
-    if (asked.requireDelivery) await refuseUncarried(tx, reply.id);
+    if (turn) await withdrawEarlierAttempts(tx, turn);
+    const expiresAt = fromNow(asked.expiresInSeconds * SECOND_MS);
+    const question = await addQuestion(tx, thread, { ...asked, expiresAt, identity, turn });
+    if (asked.requireDelivery) await refuseUncarried(tx, question.messageId);
     if (turn && !startTurn) await suspendForAnswer(tx, turn);
     return question;
   });
+}
+
+/** For a run that asks something new. It has gone another way than the earlier ones, and will not act on what they asked. */
+export async function withdrawEarlierAttempts(tx: Tx, { id: turnId, attempt }: Row<"turn">): Promise<void> {
+  const isEarlier = sql<boolean>`turn_attempt < ${attempt}`;
+  await withdrawOpenQuestions(tx, { turnId }, isEarlier);
+  await withdrawOpenApprovals(tx, { turnId }, isEarlier);
+}
+
+/** The one way in which a question is asked. The caller holds the thread's lock, or its owner's. */
+export async function addQuestion(tx: Tx, thread: Thread, asked: QuestionToAdd): Promise<Question> {
+  const { text, detail, choices, freeText, explicit, urgent, startTurn, expiresAt, identity, turn, approvalId } = asked;
+  const { id: threadId, ownerId } = thread;
+  await refuseTooMany(tx, threadId);
+  const { id: turnId, conversationId, answerMode } = turn ?? {};
+  const routing = await routeReply(tx, thread, { text, conversationId });
+  const reply = await addMessage(tx, thread, {
+    ...identity,
+    role: "ASSISTANT",
+    status: "COMPLETED",
+    text,
+    urgent,
+    turnId,
+    conversationId,
+    answerMode,
+    undelivered: routing.undelivered,
+  });
+  const question = await tx.db
+    .insertInto("question")
+    .values({
+      id: newId(),
+      messageId: reply.id,
+      threadId,
+      ownerId,
+      turnId,
+      turnAttempt: turn?.attempt,
+      approvalId,
+      detail,
+      choices: jsonb([...choices]),
+      freeText,
+      explicit,
+      startTurn,
+      expiresAt,
+    })
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  await recordQuestion(tx, question, reply.text);
+  await deliverReply(tx, reply, routing, question);
+  return question;
 }
 
 /** A turn that repeats a question of its own waits for it once more, if it is still open. */
@@ -109,7 +137,10 @@ async function askAgain(tx: Tx, messageId: string, turn: Row<"turn"> | undefined
   return question;
 }
 
-function refuseUnanswerable({ text, detail, choices, freeText, explicit }: NewQuestion): void {
+export function refuseUnanswerable(
+  { text, detail, choices, freeText, explicit }: QuestionContent,
+  labelField = "choices.label",
+): void {
   if (isLongerThan(text + (detail ?? ""), LIMITS.questionCharacters))
     throw exceeded(`text and detail together can have ${LIMITS.questionCharacters} characters at most.`, "text");
   if (!hasVisibleText(text)) throw badInput("text", "it shows nothing.");
@@ -118,9 +149,9 @@ function refuseUnanswerable({ text, detail, choices, freeText, explicit }: NewQu
   for (const [index, { id, label }] of choices.entries()) {
     const earlier = choices.slice(0, index);
     if (earlier.some((other) => other.id === id)) throw badInput("choices.id", `"${id}" is given twice.`);
-    if (comparable(label) === "") throw badInput("choices.label", `"${label}" cannot be typed as an answer.`);
+    if (comparable(label) === "") throw badInput(labelField, `"${label}" cannot be typed as an answer.`);
     const twin = earlier.find((other) => comparable(other.label) === comparable(label));
-    if (twin) throw badInput("choices.label", `a typed answer could not tell "${twin.label}" from "${label}".`);
+    if (twin) throw badInput(labelField, `a typed answer could not tell "${twin.label}" from "${label}".`);
   }
 }
 

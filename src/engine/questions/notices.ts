@@ -1,5 +1,9 @@
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
+import { textOf } from "../../channels/kit/markup/blocks.ts";
+import { readMarkdown } from "../../channels/kit/markup/read.ts";
 import { fromNow, NOW } from "../../db/sql.ts";
+import { withinBudget } from "../../markdown/budget.ts";
+import { oneLine } from "../../util/text.ts";
 import { MINUTE_MS } from "../../util/time.ts";
 import type { Tx } from "../core.ts";
 import { isAnsweredIn, type Place } from "./chat-history.ts";
@@ -8,6 +12,7 @@ import type { QuestionNotice } from "./facts.ts";
 // What a chat was told about its questions. It keeps a notice from being repeated, and bears on what a bare choice means.
 
 const NOTICES_MAX = 100;
+const QUESTION_CHARACTERS = 120;
 const RECENT_MS = 10 * MINUTE_MS;
 
 /** The latest comes first. */
@@ -22,15 +27,36 @@ export async function loadNotices(tx: Tx, place: Place): Promise<QuestionNotice[
   return rows;
 }
 
-export async function recordNotice(
+type Told = Pick<QuestionNotice, "questionId" | "reason">;
+
+export function recordNotice(tx: Tx, { conversation }: Place, told: Told): Promise<void> {
+  return recordIn(tx, sql`id = ${conversation.id}`, told);
+}
+
+/** For a notice that answers no message, and so stands in the chat itself. */
+export function recordNoticeInChat(
   tx: Tx,
-  { ownerId, conversation }: Place,
-  { questionId, reason }: Pick<QuestionNotice, "questionId" | "reason">,
+  { ownerId, channelId, chat }: Omit<Place, "conversation">,
+  told: Told,
 ): Promise<void> {
+  return recordIn(tx, sql`(owner_id, channel_id, chat, branch) = (${ownerId}, ${channelId}, ${chat}, '')`, told);
+}
+
+async function recordIn(tx: Tx, conversations: RawBuilder<unknown>, { questionId, reason }: Told): Promise<void> {
   await sql`
     insert into question_notice (question_id, conversation_id, reason, owner_id, told_at)
-    values (${questionId}, ${conversation.id}, ${reason}, ${ownerId}, ${NOW})
+    select ${questionId}, id, ${reason}, owner_id, ${NOW} from conversation where ${conversations}
     on conflict (question_id, conversation_id, reason) do update set position = excluded.position, told_at = excluded.told_at`.execute(
     tx.db,
   );
+}
+
+/** How a notice names a question. */
+export async function openingOf(tx: Tx, messageId: string): Promise<string> {
+  const { text } = await tx.db
+    .selectFrom("message")
+    .select("text")
+    .where("id", "=", messageId)
+    .executeTakeFirstOrThrow();
+  return oneLine(withinBudget(() => readMarkdown(text).map(textOf).join(" ")) ?? text, QUESTION_CHARACTERS);
 }

@@ -1,5 +1,6 @@
 import { type Access, inThreadVisibleTo } from "../access/access.ts";
 import { notFound } from "../api-errors.ts";
+import { withdrawThroughQuestion } from "../approvals/approvals.ts";
 import type { Core, Tx } from "../core.ts";
 import { endQuestion, IS_OVERDUE, type Question } from "../threads/end-question.ts";
 import { lockThread } from "../threads/lock.ts";
@@ -51,7 +52,8 @@ export function withQuestion<Result>(
 
 /** A question that has ended stays as it is, so the caller learns of an answer that came first. */
 export function withdrawQuestion(core: Core, access: Access, id: string): Promise<Question> {
-  return withQuestion(core, access, id, async (tx, question) =>
-    question.state === "OPEN" ? endQuestion(tx, question, { state: "WITHDRAWN" }) : question,
-  );
+  return withQuestion(core, access, id, async (tx, question) => {
+    if (question.approvalId) await withdrawThroughQuestion(tx, access, question.approvalId);
+    return question.state === "OPEN" ? endQuestion(tx, question, { state: "WITHDRAWN" }) : question;
+  });
 }

@@ -4,6 +4,7 @@ import type { DB } from "../../db/generated/kysely.ts";
 import { NOW } from "../../db/sql.ts";
 import type { Access } from "../access/access.ts";
 import { badInput, conflict } from "../api-errors.ts";
+import { withdrawThroughQuestion } from "../approvals/approvals.ts";
 import type { Core, Tx } from "../core.ts";
 import { amendCopies } from "../delivery/amend.ts";
 import { eraseFilesOf } from "../files/attachments.ts";
@@ -34,6 +35,12 @@ export function retractReply(core: Core, access: Access, id: string): Promise<Me
   return withReply(core, access, id, async (tx, reply) => {
     refuseUnlessCompleted(reply);
     if (reply.retractedAt) return reply;
+    const question = await tx.db
+      .selectFrom("question")
+      .select("approvalId")
+      .where("messageId", "=", id)
+      .executeTakeFirst();
+    if (question?.approvalId) await withdrawThroughQuestion(tx, access, question.approvalId);
     await withdrawOpenQuestions(tx, { messageId: id });
     await tx.db.updateTable("question").set({ detail: null }).where("messageId", "=", id).execute();
     await eraseFilesOf(tx, id);

@@ -1,5 +1,6 @@
 import { NOW } from "../../db/sql.ts";
 import type { Access } from "../access/access.ts";
+import { withdrawOpenApprovals } from "../approvals/approvals.ts";
 import type { Core } from "../core.ts";
 import { eraseParts } from "../delivery/outbound.ts";
 import { redecideWaiting } from "../delivery/redecide.ts";
@@ -11,6 +12,7 @@ import { announceFreeSlot } from "./turn-queue.ts";
 export function deleteThread(core: Core, access: Access, threadId: string): Promise<void> {
   return withThread(core, access, threadId, async (tx, { id, ownerId, assistantId }) => {
     await withdrawOpenQuestions(tx, { threadId: id });
+    await withdrawOpenApprovals(tx, { ownerId, threadId: id });
     await tx.db.deleteFrom("thread").where("id", "=", id).execute();
     await tx.db.insertInto("deletedThread").values({ id, ownerId, deletedAt: NOW }).execute();
     await redecideWaiting(tx, { ownerId, threadId: id });

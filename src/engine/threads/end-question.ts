@@ -2,8 +2,10 @@ import { type Expression, sql } from "kysely";
 import type { Row } from "../../db/database.ts";
 import { NOW } from "../../db/sql.ts";
 import { wordingFor } from "../../language/speak.ts";
+import { endingOf } from "../approvals/sentences.ts";
 import type { Tx } from "../core.ts";
 import { closeCopies } from "../delivery/question-copies.ts";
+import { localeOf } from "../people/people.ts";
 import { type AnswerProof, recordQuestion } from "./question-events.ts";
 import { resumeTurn } from "./suspension.ts";
 import { markThreadChanged } from "./threads.ts";
@@ -36,14 +38,10 @@ export async function endQuestion(
     .executeTakeFirstOrThrow();
   const { ownerId, threadId } = question;
   await recordQuestion(tx, question, text, proof);
-  await resumeTurn(tx, question);
+  if (!question.startTurn) await resumeTurn(tx, question);
   await markThreadChanged(tx, { id: threadId, ownerId });
-  const { locale } = await tx.db
-    .selectFrom("person")
-    .select("locale")
-    .where("id", "=", ownerId)
-    .executeTakeFirstOrThrow();
-  await closeCopies(tx, question, outcomeOf(question, locale));
+  // The copies of an approval's question show what becomes of the approval, which may not be settled yet.
+  if (!question.approvalId) await showOutcome(tx, question);
   tx.hint("question", id);
   tx.hint("messages", threadId);
   return question;
@@ -61,13 +59,29 @@ export async function withdrawOpenQuestions(
     .where((where) => where.and({ ...of, state: "OPEN" }))
     .where(only)
     .execute();
-  for (const question of open) await endQuestion(tx, question, { state: question.isOverdue ? "EXPIRED" : "WITHDRAWN" });
+  for (const question of open) {
+    const ended = await endQuestion(tx, question, { state: question.isOverdue ? "EXPIRED" : "WITHDRAWN" });
+    // It is being deleted or retracted, so its approval's end would find no copies.
+    if (ended.approvalId) await showOutcome(tx, ended);
+  }
+}
+
+/** Puts the outcome of a question that has ended in the place of its choices, in every chat that has it. */
+export async function showOutcome(tx: Tx, question: Question): Promise<void> {
+  const { ownerId, approvalId } = question;
+  const locale = await localeOf(tx.db, ownerId);
+  const approval = approvalId ? { id: approvalId, locale } : undefined;
+  await closeCopies(tx, question, { outcome: await outcomeOf(tx, question, locale), approval });
 }
 
 /** What became of a question, as a sentence. It never repeats the person's own words, since a group may read it. */
-export function outcomeOf({ state, choices, choiceId }: Question, locale: string): string {
-  const wording = wordingFor(locale).questions;
+export async function outcomeOf({ db }: Tx, question: Question, locale: string): Promise<string> {
+  const { state, choices, choiceId, approvalId } = question;
+  const ending = approvalId && (await endingOf(db, approvalId, locale));
+  if (ending) return ending;
+  const { questions: wording, approvals } = wordingFor(locale);
   if (state !== "ANSWERED") return state === "EXPIRED" ? wording.expired : wording.withdrawn;
   const choice = choices.find(({ id }) => id === choiceId);
-  return choice ? wording.answeredWith(choice.label) : wording.answered;
+  if (!choice) return wording.answered;
+  return approvalId ? approvals.waitsForOthers : wording.answeredWith(choice.label);
 }

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { v7 as newId } from "uuid";
 import { NOW } from "../../db/sql.ts";
+import { approvalsAwaitedBy, withdrawOpenApprovals } from "../approvals/approvals.ts";
 import type { Tx } from "../core.ts";
 import { withdrawOpenQuestions } from "./end-question.ts";
 import type { Message } from "./messages.ts";
@@ -31,6 +32,7 @@ export async function endTurn(
     .returningAll()
     .returning([
       sql<boolean>`exists (select from question where turn_id = turn.id and state = 'OPEN')`.as("hasOpenQuestions"),
+      sql<boolean>`exists (${approvalsAwaitedBy(sql`turn.id`)})`.as("hasOpenApprovals"),
       sql<boolean>`exists (${turnsBehind(sql`turn.thread_id`)})`.as("hasNext"),
     ])
     .executeTakeFirst();
@@ -42,6 +44,7 @@ export async function endTurn(
   // Nobody is left to hear an answer, unless it starts a turn of its own.
   if (turn.hasOpenQuestions)
     await withdrawOpenQuestions(tx, { turnId: turn.id }, state === "DONE" ? sql`not start_turn` : undefined);
+  if (turn.hasOpenApprovals) await withdrawOpenApprovals(tx, { turnId: turn.id });
   const unreadFrom = readThrough == null ? turn.unreadFrom : readThrough + 1;
   const hasUnread = state === "DONE" && unreadFrom !== null && (await returnUnread(tx, turn.id, unreadFrom));
   if (turn.hasNext || hasUnread) await advanceQueue(tx, turn.threadId);

@@ -6,8 +6,8 @@ import { restartDraft } from "../delivery/outbound.ts";
 import { markThreadChanged } from "./threads.ts";
 import { announceFreeSlot, beginWaiting, type Turn, UNATTENDED_AT } from "./turn-queue.ts";
 
-// A turn is suspended from the moment it asks a question until one of its questions ends. Nothing watches it meanwhile,
-// so nobody knows whether its holder is still there. The caller holds the thread's lock, or its owner's.
+// A turn is suspended from the moment it asks a question or requests an approval until one of those ends. Nothing watches it
+// meanwhile, so nobody knows whether its holder is still there. The caller holds the thread's lock, or its owner's.
 
 /** A query for the open questions that a turn waits for. The answer to one with `start_turn` is for a later turn. */
 export function awaitedBy(turnId: RawBuilder<unknown>): RawBuilder<unknown> {
@@ -28,11 +28,11 @@ export async function suspendTurn(tx: Tx, id: string): Promise<void> {
 }
 
 /**
- * Lets the turn that waited for this question run again. A turn that was given back is offered anew. Any other goes to
+ * Lets the turn that waited for this question or approval run again. A turn that was given back is offered anew. Any other goes to
  * its holder, with no heartbeat on record, and the reaper offers it anew if the holder gives no sign of life.
  */
-export async function resumeTurn(tx: Tx, { id, turnId, startTurn }: Row<"question">): Promise<void> {
-  if (!turnId || startTurn) return;
+export async function resumeTurn(tx: Tx, { id, turnId }: Pick<Row<"question">, "id" | "turnId">): Promise<void> {
+  if (!turnId) return;
   // The wait must not count as the reply's silence. `since` is set after this, so a later write is the holder's own.
   await tx.db
     .updateTable("message")

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { MINUTE_MS, SECOND_MS } from "../../util/time.ts";
+import { approvalsAwaitedBy } from "../approvals/approvals.ts";
 import type { Core, Tx } from "../core.ts";
 import { workThrough } from "../threads/due-work.ts";
 import type { Message } from "../threads/messages.ts";
@@ -62,12 +63,14 @@ async function reap(tx: Tx, reply: SilentReply): Promise<unknown> {
     .selectFrom("turn")
     .select([
       sql<boolean>`attempt - releases < ${LOSSES_MAX} and not tool_called`.as("mayRepeat"),
-      sql<boolean>`exists (${awaitedBy(sql`turn.id`)})`.as("hasOpenQuestion"),
+      sql<boolean>`exists (${awaitedBy(sql`turn.id`)}) or exists (${approvalsAwaitedBy(sql`turn.id`)})`.as(
+        "stillWaits",
+      ),
     ])
     .where("id", "=", turnId)
     .executeTakeFirst();
   if (cause !== "IDLE") return abandonReply(tx, reply, turn?.mayRepeat ? "WAITING" : "FAILED", "ASSISTANT_LOST");
-  // One of its questions has ended, and its holder waits for the rest.
-  if (turnId && turn?.hasOpenQuestion) return suspendTurn(tx, turnId);
+  // One of its questions or approvals has ended, and its holder waits for the rest.
+  if (turnId && turn?.stillWaits) return suspendTurn(tx, turnId);
   return abandonReply(tx, reply, "FAILED", "TIMED_OUT");
 }

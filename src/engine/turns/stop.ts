@@ -1,5 +1,6 @@
 import { NOW } from "../../db/sql.ts";
 import type { Access } from "../access/access.ts";
+import { withdrawOpenApprovals } from "../approvals/approvals.ts";
 import type { Core, Tx } from "../core.ts";
 import { withdrawOpenQuestions } from "../threads/end-question.ts";
 import { abandonReply } from "../threads/replies.ts";
@@ -49,6 +50,7 @@ export async function stopTurns(tx: Tx, turns: readonly { readonly id: string }[
     .execute();
   for (const turn of unfinished.filter(({ attempt }) => attempt > 0)) {
     await withdrawOpenQuestions(tx, { turnId: turn.id });
+    await withdrawOpenApprovals(tx, { turnId: turn.id });
     if (isHeld(turn)) await abandonReply(tx, { id: turn.replyId, turnId: turn.id }, "DONE", "STOPPED");
   }
   for (const { threadId } of unfinished) tx.hint("messages", threadId);

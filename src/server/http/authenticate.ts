@@ -22,7 +22,7 @@ export function authenticator({ core, revocations }: Services, keys: TokenKeys):
     if (isAgent(caller) && !keys.allowsAgents)
       return apiError("UNAUTHENTICATED", "People's own agents are turned off here, by THREADCAST_PERSONAL_AGENTS.");
     try {
-      if (holdsScope(caller, ["person"])) await recordSignIn(caller.id, caller.issuedAtMs);
+      if (holdsScope(caller, ["person"])) await recordSignIn(caller);
       await (isAgent(caller) ? recordUse(caller) : registerAssistant(core, caller));
       return caller;
     } catch (error) {

@@ -25,26 +25,31 @@ interface Rendering {
   readonly state: ThreadChannelState;
   /** The question's text, as any reply would be rendered. */
   readonly reply: Reply;
+  /** For an approver, what the approval needs. Like the choices, it gives way to the outcome. Plain text. */
+  readonly terms?: string | null;
 }
 
 /**
  * A question's messages. The last one has the choices and the deadline, and is edited when the question ends. If the
  * whole question does not fit one message, the choices get a message of their own, so that no edit can move a cut.
  */
-export function renderQuestion(question: Question, { transport, to, state, reply }: Rendering): Post[] {
+export function renderQuestion(question: Question, { transport, to, state, reply, terms }: Rendering): Post[] {
   const body = { ...reply, markdown: withDetail(reply.markdown, question.detail) };
-  if (state.channel.linksDevices) return renderNotification(question, { transport, to, state, reply: body });
+  if (state.channel.linksDevices) return renderNotification(question, { transport, to, state, reply: body, terms });
   const bodyParts = transport.render(body, to);
   const alone = (markdown: string): Part[] => transport.render({ ...reply, heading: null, markdown }, to);
 
   // Nobody is offered choices under a text that may have been cut, or in a chat whose messages are not read.
   if (bodyParts.length >= PARTS_MAX || !state.link.acceptsInbound) {
     const { answerInPortal } = wordingFor(state.preferences.locale).questions;
-    return postsOf([...bodyParts, ...alone(escapeMarkdown(answerInPortal))]);
+    return postsOf([
+      ...bodyParts,
+      ...alone(paragraphs(terms && escapeMarkdown(terms), escapeMarkdown(answerInPortal))),
+    ]);
   }
 
   function layOut(isNumbered: boolean): { parts: Part[]; last: Part | undefined; marks: QuestionPart } {
-    const footer = footerOf(question, state, isNumbered, body.markdown);
+    const footer = paragraphs(terms && escapeMarkdown(terms), footerOf(question, state, isNumbered, body.markdown));
     const whole = transport.render({ ...body, markdown: `${body.markdown}\n\n${footer}` }, to);
     const parts = whole.length === 1 ? whole : [...bodyParts, ...alone(footer)];
     const kept = whole.length === 1 ? { heading: body.heading, markdown: body.markdown } : null;
@@ -60,8 +65,11 @@ export function renderQuestion(question: Question, { transport, to, state, reply
 }
 
 /** Nobody can type an answer to a notification. It has buttons where they fit, and otherwise a tap opens the question. */
-function renderNotification(question: Question, { transport, to, state, reply }: Rendering): Post[] {
-  const [part, more] = transport.render(reply, to);
+function renderNotification(question: Question, { transport, to, state, reply, terms }: Rendering): Post[] {
+  const [part, more] = transport.render(
+    { ...reply, markdown: paragraphs(reply.markdown, terms && escapeMarkdown(terms)) },
+    to,
+  );
   if (!part) return [];
   const buttons = buttonsOf(question);
   const fits = state.link.acceptsInbound && buttons.length > 0 && !more && transport.buttons?.(to)?.fit(part, buttons);
@@ -104,9 +112,11 @@ function withDetail(text: string, detail: string | null): string {
   const markdown = withoutCitations(`${text}\n\n${codeBlock(probe)}`);
   const blocks = withinBudget(() => readMarkdown(markdown));
   const isClosed = blocks?.some((block) => block.kind === "code" && textOf(block) === probe);
-  return [isClosed ? text : escapeMarkdown(text), detail && codeBlock(spellDirectionMarks(detail))]
-    .filter(Boolean)
-    .join("\n\n");
+  return paragraphs(isClosed ? text : escapeMarkdown(text), detail && codeBlock(spellDirectionMarks(detail)));
+}
+
+function paragraphs(...all: (string | null | undefined)[]): string {
+  return all.filter(Boolean).join("\n\n");
 }
 
 /** The choices and the deadline, as Markdown that follows `body`. */

@@ -2,6 +2,7 @@ import type { Destination, Reply, Transport } from "../../../channels/kit/channe
 import { escapeMarkdown } from "../../../channels/kit/markup/escape.ts";
 import type { Operation } from "../../../db/json-columns.ts";
 import { wordingFor } from "../../../language/speak.ts";
+import { termsOf } from "../../approvals/sentences.ts";
 import type { Reader } from "../../core.ts";
 import { filesOfMessages } from "../../files/attachments.ts";
 import { infoOf } from "../../files/outbound-files.ts";
@@ -58,7 +59,9 @@ export async function renderDelivery(
       .selectAll()
       .where("messageId", "=", facts.messageId)
       .executeTakeFirst();
-    if (question) return renderQuestion(question, { transport, to, state: facts, reply: rendering.reply });
+    const approvalId = question?.approvalId;
+    const terms = approvalId && (await termsOf(reader.db, approvalId, facts.ownerId, facts.preferences.locale));
+    if (question) return renderQuestion(question, { transport, to, state: facts, reply: rendering.reply, terms });
   }
   if (files.length > 0) return renderWithFiles(rendering, files);
   return post(delivery.isDigest ? await digestOf(reader, delivery, text) : text);

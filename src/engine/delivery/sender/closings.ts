@@ -3,6 +3,7 @@ import type { Transport } from "../../../channels/kit/channel.ts";
 import type { Closing } from "../../../db/json-columns.ts";
 import { NOW } from "../../../db/sql.ts";
 import { MINUTE_MS, SECOND_MS } from "../../../util/time.ts";
+import { endingOf } from "../../approvals/sentences.ts";
 import { renderClosed } from "../render/question.ts";
 import { type Call, lookUp } from "./call.ts";
 import type { ChatClaim } from "./chat-claim.ts";
@@ -27,9 +28,11 @@ export async function planClosing(
     .where("key", "=", closing.partKey)
     .executeTakeFirst();
   const post = part?.operation?.type === "post" ? part.operation : undefined;
+  const { approval } = closing;
+  const outcome = (approval && (await endingOf(context.core.db, approval.id, approval.locale))) ?? closing.outcome;
 
   function plan(providerId: string | null): Plan {
-    const content = renderClosed(transport, to, providerId ? post?.question?.kept : null, closing.outcome);
+    const content = renderClosed(transport, to, providerId ? post?.question?.kept : null, outcome);
     if (!content) return DONE;
     const operation: Call["operation"] = providerId
       ? { type: "edit", providerId, ...content }

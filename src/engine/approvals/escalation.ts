@@ -1,0 +1,39 @@
+import { type RawBuilder, sql } from "kysely";
+import { NOW } from "../../db/sql.ts";
+import type { Tx } from "../core.ts";
+
+/**
+ * True of an approver who has approved, who is about to be asked, or whose open question some channel carries. A question
+ * that could not be asked is due later than `ask_at`.
+ */
+const CAN_BE_REACHED = sql`approved is true or (question_id is null and due_at = ask_at) is true or exists (
+  select from question join delivery using (message_id)
+  where question.id = question_id and question.state = 'OPEN' and kind = 'REPLY'
+    and (delivery.state not in ('SKIPPED', 'FAILED') or reason = 'SEEN_IN_PORTAL'))`;
+
+/** Somebody who was asked is out of reach, and the rest are too few. Without such a loss, the caller's delays stand. */
+function isShortOfApprovers(approvalId: RawBuilder<unknown>): RawBuilder<boolean> {
+  return sql`(
+    select count(*) filter (where ${CAN_BE_REACHED}) < least(count(*), (select quorum from approval where id = ${approvalId}))
+    from approver where approval_id = ${approvalId} and ask_at <= ${NOW})`;
+}
+
+const IS_FOR_LATER = sql`due_at > ${NOW} and due_at = ask_at`;
+
+/**
+ * The approvals whose next approvers are needed now. A delivery can end in many places, so the sweep looks instead of
+ * each of them telling. It reads only the approvals that have somebody left to ask.
+ */
+export const TO_ESCALATE = sql`
+  select id from (select distinct approval_id as id from approver where ${IS_FOR_LATER}) waiting
+  where ${isShortOfApprovers(sql`waiting.id`)}`;
+
+/** Brings the next approvers forward if they are needed. The caller holds the approval's lock. */
+export async function escalate(tx: Tx, approvalId: string): Promise<void> {
+  const later = sql`approval_id = ${approvalId} and ${IS_FOR_LATER}`;
+  const { numAffectedRows } = await sql`
+    update approver set ask_at = ${NOW}, due_at = ${NOW}
+    where ${later} and ask_at = (select min(ask_at) from approver where ${later})
+      and ${isShortOfApprovers(sql`${approvalId}::uuid`)}`.execute(tx.db);
+  if (numAffectedRows) tx.hint("approvalsDue");
+}
