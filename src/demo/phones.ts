@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { z } from "zod";
-import type { SandboxFile, SandboxProvider } from "../channels/kit/sandbox/provider.ts";
+import type { SandboxFile, SandboxProvider, Writing } from "../channels/kit/sandbox/provider.ts";
 import { parseJson } from "../util/text.ts";
 import { DEMO_PERSON, PEOPLE } from "./people.ts";
 import { watchScreen } from "./phone-screen.ts";
@@ -115,10 +115,23 @@ function act(
   data: z.output<typeof action>,
 ): Promise<number | null> | undefined {
   if ("stop" in data) return provider.stopPreview?.(from);
-  if (!("editing" in data)) return provider.write({ from, ...data });
+  if (!("editing" in data)) return writeWithQuote(provider, { from, ...data });
   const message = provider.chats.find(data.editing);
   const isOwn = message?.author === "person" && message.chat === from;
   return isOwn ? provider.edit?.({ from, id: message.id, text: data.text }) : undefined;
+}
+
+/** An app shows what a message quotes, which a stand-in for the provider has no need to keep. */
+function writeWithQuote(provider: SandboxProvider, writing: Writing): Promise<number | null> {
+  const { chats } = provider;
+  const quoted = chats.find(writing.quoting ?? "")?.plain;
+  const stop = chats.watch((activity) => {
+    if (activity.kind !== "added" || activity.message.author !== "person" || activity.message.chat !== writing.from)
+      return;
+    stop();
+    if (quoted) chats.record({ kind: "added", message: { ...activity.message, quoted } });
+  });
+  return provider.write(writing).finally(stop);
 }
 
 function sendFile({ chats }: SandboxProvider, query: URLSearchParams, response: ServerResponse): void {

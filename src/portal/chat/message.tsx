@@ -10,6 +10,7 @@ import { Notice } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { useWords } from "../words/words.tsx";
 import { Attachments } from "./attachments.tsx";
+import { captionOf } from "./caption.ts";
 import { Deliveries } from "./deliveries.tsx";
 import { firstLineOf, Markdown } from "./markdown.tsx";
 import { OtherChannels } from "./other-channels.tsx";
@@ -27,6 +28,7 @@ interface WrittenProps {
 export const Written = memo(function Written({ message, quoted }: WrittenProps): ReactNode {
   const words = useWords().chat;
   const source = useChannelNames()(message.via ?? PORTAL);
+  const caption = captionOf(message);
   return (
     <article className="written" aria-label={words.you}>
       {quoted && (
@@ -36,9 +38,11 @@ export const Written = memo(function Written({ message, quoted }: WrittenProps):
         </p>
       )}
       <Attachments attachments={message.attachments} />
-      <p className="bubble" dir="auto">
-        <PlainText text={message.text} />
-      </p>
+      {caption && (
+        <p className="bubble" dir="auto">
+          <PlainText text={caption} />
+        </p>
+      )}
       <p className="meta">
         <ChannelIcon channel={source} /> {words.via(source.label)} · <Time at={message.createdAt} exact />
         {message.editedAt && <span>· {words.edited}</span>}

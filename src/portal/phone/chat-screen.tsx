@@ -134,6 +134,7 @@ function Bubble({ message, onPress }: { message: PhoneMessage; onPress: (buttonI
   const words = useWords().chat;
   return (
     <div className="handset-bubble">
+      {message.quoted && <q dir="auto">{message.quoted}</q>}
       {message.files.map((file) => (
         <FileView key={file.url} file={file} look={lookOf(file)} />
       ))}

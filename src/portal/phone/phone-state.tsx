@@ -18,6 +18,7 @@ export interface PhoneMessage {
   readonly author: "assistant" | "person";
   readonly text: string;
   readonly html: string;
+  readonly quoted?: string;
   readonly edited: boolean;
   readonly files: readonly PhoneFile[];
   readonly buttons: readonly { readonly id: string; readonly label: string }[];

@@ -60,7 +60,7 @@ export function LinkStep({ channel, step, onRenew, onCancel, children }: Props):
             <button
               type="button"
               className="button primary"
-              onClick={() => sandbox.write(channel.id, { text: step.message })}
+              onClick={({ detail: clicks }) => clicks <= 1 && sandbox.write(channel.id, { text: step.message })}
             >
               <Smartphone /> {phoneWords.sendCode}
             </button>

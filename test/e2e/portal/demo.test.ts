@@ -76,7 +76,7 @@ describe.concurrent("in the demo", { timeout: 120_000 }, () => {
     await button(page, "Send files from the phone").click();
     await (await chooser).setFiles({ name: "desk.png", mimeType: "image/png", buffer: png() });
 
-    await link(page, "Photo").click();
+    await link(page, "New thread").click();
     const widths = () =>
       transcript(page).evaluate((log) => [...log.querySelectorAll("img")].map((i) => i.naturalWidth));
     await expect.poll(widths, SCRIPT).toEqual([1, expect.toSatisfy((width) => width > 1)]);
