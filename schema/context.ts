@@ -1,4 +1,5 @@
 import type { Writable } from "node:stream";
+import type { GraphQLError } from "graphql";
 import type { PrismaClient } from "../src/db/generated/prisma/client.ts";
 import { type Access, accessTo, EVERY_THREAD } from "../src/engine/access/access.ts";
 import { type Caller, holdsScope, SCOPES, type Scope } from "../src/engine/access/caller.ts";
@@ -44,6 +45,10 @@ export interface Context extends Services {
   /** Its lines carry the id of the request, or of the WebSocket's opening request. */
   readonly log: Log;
   readonly readQueues: ReadQueues;
+  /** For a field that does the work of several mutations. It throws if one more would pass the caller's rate limit. */
+  countMutation(): void;
+  /** For a field that returns errors as data: what the caller may learn of this error. */
+  masked(error: unknown): GraphQLError;
   /** What a subscription's source and the plugins in src/server/graphql/results.ts tell each other. */
   readonly results: {
     /** Set by the source: each result is a whole state, so a result equal to the previous need not be sent. */

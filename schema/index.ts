@@ -34,6 +34,7 @@ import "./pushing/topic-checks.ts";
 import "./questions/changes.ts";
 import "./questions/lists.ts";
 import "./questions/questions.ts";
+import "./replies/batches.ts";
 import "./replies/corrections.ts";
 import "./replies/progress.ts";
 import "./replies/replies.ts";

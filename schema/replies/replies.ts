@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { sendOnlyRefusal } from "../../src/engine/access/caller.ts";
+import type { ThreadName } from "../../src/engine/threads/by-key.ts";
 import { withDataImagesStored } from "../../src/engine/threads/data-images.ts";
 import { postToNamedThread } from "../../src/engine/threads/post-by-key.ts";
+import type { WholeReply } from "../../src/engine/threads/post-reply.ts";
 import { appendReply, completeReply, failReply, startReply } from "../../src/engine/threads/replies.ts";
+import type { Addition } from "../../src/engine/threads/reply-text.ts";
 import { callReplyTool } from "../../src/engine/turns/reply-tool.ts";
 import { allow, builder } from "../builder.ts";
-import { accessOf, callerOf } from "../context.ts";
+import { accessOf, type Context, callerOf } from "../context.ts";
 import { count, flag, id, name, parse, text, textPiece } from "../input.ts";
 import { ATTACHMENTS, attachments, withContent } from "../threads/files.ts";
 import { MessagePayload } from "../threads/messages.ts";
@@ -21,7 +24,7 @@ const URGENT = {
   description: "Waits neither for quiet hours nor to be seen. It never overrides a channel or thread that is off.",
 } as const;
 
-const PostReplyInput = builder.inputType("PostReplyInput", {
+export const PostReplyInput = builder.inputType("PostReplyInput", {
   description: "A whole reply.",
   fields: (t) => ({
     ...threadNameFields(t),
@@ -46,7 +49,7 @@ const StartReplyInput = builder.inputType("StartReplyInput", {
   fields: (t) => ({ threadId: t.id(THREAD), key: t.string(KEY) }),
 });
 
-const AppendReplyInput = builder.inputType("AppendReplyInput", {
+export const AppendReplyInput = builder.inputType("AppendReplyInput", {
   description: "A piece of a reply.",
   fields: (t) => ({
     id: t.id(REPLY),
@@ -111,16 +114,28 @@ const expiresAt = z
   .nullish();
 const replyMutation = { type: MessagePayload, authScopes: allow("assistant") };
 
+export function postIn(
+  context: Context,
+  input: typeof PostReplyInput.$inferInput,
+): { thread: ThreadName; reply: Omit<WholeReply, "threadId"> } {
+  const thread = threadNamedIn(context, input);
+  const reply = withContent(parse({ text, attachments, key, urgent, collapseKey: key, expiresAt }, input));
+  // It cannot upload, so the file is somebody else's, which it must neither learn about nor send on.
+  if (reply.attachments.length > 0 && callerOf(context).sendOnly) throw sendOnlyRefusal();
+  return { thread, reply };
+}
+
+export function additionIn(input: typeof AppendReplyInput.$inferInput): Addition {
+  return parse({ id, text: textPiece, offset }, input);
+}
+
 builder.mutationFields((t) => ({
   postReply: t.field({
     ...replyMutation,
     description: "A whole reply in one call. Its deliveries are made in the same transaction.",
     args: { input: t.arg({ type: PostReplyInput }) },
     resolve: (_root, { input }, context) => {
-      const thread = threadNamedIn(context, input);
-      const reply = withContent(parse({ text, attachments, key, urgent, collapseKey: key, expiresAt }, input));
-      // It cannot upload, so the file is somebody else's, which it must neither learn about nor send on.
-      if (reply.attachments.length > 0 && callerOf(context).sendOnly) throw sendOnlyRefusal();
+      const { thread, reply } = postIn(context, input);
       return postToNamedThread(context, accessOf(context), thread, reply);
     },
   }),
@@ -135,8 +150,7 @@ builder.mutationFields((t) => ({
     ...replyMutation,
     description: "Adds to a running reply. One that has ended gives CONFLICT.",
     args: { input: t.arg({ type: AppendReplyInput }) },
-    resolve: (_root, { input }, context) =>
-      appendReply(context.core, accessOf(context), parse({ id, text: textPiece, offset }, input)),
+    resolve: (_root, { input }, context) => appendReply(context.core, accessOf(context), additionIn(input)),
   }),
   completeReply: t.field({
     ...replyMutation,

@@ -59,13 +59,29 @@ function bearer(token: string): string {
   return `Bearer ${token}`;
 }
 
-/** Runs queries and mutations. */
-export function createRequest(url: string, authorize: Authorize, fetch: Fetch): Request {
+/** Runs an operation whose result may be partial. It throws if there is no data at all. */
+export type Execute = <Result, Variables>(
+  document: Document<Result, Variables>,
+  variables: NoInfer<Variables> | undefined,
+  signal?: AbortSignal,
+) => Promise<{ data: Result; errors?: FormattedExecutionResult["errors"] }>;
+
+export function createExecute(url: string, authorize: Authorize, fetch: Fetch): Execute {
   const address = endpoint(url, "http");
-  return async (document, ...[variables, signal]) => {
+  return async (document, variables, signal) => {
     const body = JSON.stringify({ query: sourceOf(document), variables });
-    return authorize(async (authorization) => dataOf(await post(fetch, address, authorization, body, signal)));
+    return authorize(async (authorization) => {
+      const result = await post(fetch, address, authorization, body, signal);
+      // A query's field that may be null is null for a refused token too.
+      const isPartial = result.data && result.errors?.[0]?.extensions?.code !== "UNAUTHENTICATED";
+      return { data: dataOf(isPartial ? { data: result.data } : result), errors: result.errors };
+    });
   };
+}
+
+/** Runs queries and mutations. */
+export function createRequest(execute: Execute): Request {
+  return async (document, ...[variables, signal]) => dataOf(await execute(document, variables, signal));
 }
 
 async function post(

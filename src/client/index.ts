@@ -11,7 +11,8 @@ import {
   events,
 } from "./events.ts";
 import { type FileOperations, fileOperations } from "./files.ts";
-import { type Arguments, createAuthorize, createRequest, type Fetch, type Request } from "./http.ts";
+import { gathering } from "./gather.ts";
+import { type Arguments, createAuthorize, createExecute, createRequest, type Fetch, type Request } from "./http.ts";
 import { type AgentOperations, agentOperations } from "./operations/agents.ts";
 import { type AssistantOperations, assistantOperations } from "./operations/assistants.ts";
 import { type PushOperations, pushOperations } from "./operations/pushes.ts";
@@ -23,6 +24,7 @@ import type { SocketOptions } from "./socket.ts";
 import { Subscriptions } from "./subscriptions.ts";
 import type { Turn, TurnHandler } from "./turns/answer.ts";
 import { onTurn, type TurnListener, type TurnOptions } from "./turns/listen.ts";
+import { APPEND_TO_TURN } from "./turns/reply.ts";
 import { type RunTurnOptions, runTurn } from "./turns/run.ts";
 
 export { chose } from "../vocabulary/choices.ts";
@@ -96,20 +98,28 @@ export function createClient(options: ClientOptions): Client {
   const closing = new AbortController();
   const authorize = createAuthorize(options.token);
   const send: Fetch = options.fetch ?? ((url, init) => fetch(url, init));
-  const request = createRequest(options.url, authorize, send);
+  const execute = createExecute(options.url, authorize, send);
+  const request = createRequest(execute);
   const files = fileOperations(options.url, authorize, send);
   // A refused token stays refused unless there is a function to renew it.
   const isTransient = (error: unknown): boolean =>
     hasCode(error, "UNAVAILABLE") || (typeof options.token === "function" && hasCode(error, "UNAUTHENTICATED"));
   const subscriptions = new Subscriptions(options, closing.signal, isTransient);
-  const transport = { request, files, subscriptions, isTransient, closed: closing.signal };
+  const transport = {
+    request,
+    appendToTurn: gathering(execute, APPEND_TO_TURN),
+    files,
+    subscriptions,
+    isTransient,
+    closed: closing.signal,
+  };
   const listeners: TurnListener[] = [];
   const runs = new Set<Promise<void>>();
   return {
     ...agentOperations(request),
     ...assistantOperations(request),
     ...threadOperations(request),
-    ...replyOperations(request),
+    ...replyOperations(request, execute),
     ...pushOperations(request),
     ...questionOperations(transport),
     ...approvalOperations(transport),

@@ -1,10 +1,14 @@
 import type { FileOperations } from "./files.ts";
+import type { Gathered } from "./gather.ts";
+import type { AppendReplyInput } from "./generated/graphql.ts";
 import type { Request } from "./http.ts";
 import type { Subscriptions } from "./subscriptions.ts";
 import { backOff } from "./timing.ts";
 
 export interface Transport {
   readonly request: Request;
+  /** The appends of all of a client's turns share their requests. */
+  readonly appendToTurn: Gathered<AppendReplyInput, unknown>;
   readonly files: FileOperations;
   readonly subscriptions: Subscriptions;
   /** Aborts when the client is closed. */

@@ -33,6 +33,7 @@ export const LIMITS = {
   agentTokenSeconds: 365 * 24 * 60 * 60,
   connectionsOfGateway: 1000,
   eventsOfBatch: 100,
+  repliesOfCall: 100,
   filterValues: 200,
   waitingRepliesOfThread: 2000,
   pageDefault: 50,

@@ -4,7 +4,9 @@ import { once } from "node:events";
 import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import pg from "pg";
 import { PROGRAM, spawnReplica } from "../support/program.ts";
+import type { Bench } from "./bench.ts";
 import type { ContenderName } from "./contenders/contender.ts";
 import { ON_BUILT_CODE, SECRET } from "./core.ts";
 import { cpuMsOf } from "./cpu.ts";
@@ -12,13 +14,15 @@ import type { Database } from "./postgres.ts";
 import { reportProfile } from "./profile.ts";
 import { seedPeople, seedReplies } from "./seed.ts";
 import { startWhatsApp, WHATSAPP, type WhatsApp } from "./whatsapp.ts";
-import { THREADS_EACH } from "./workload.ts";
+import { ASSISTANT, THREADS_EACH } from "./workload.ts";
 
 export interface Server {
   readonly url: string;
   readonly database: Database;
   /** The CPU time that the server and Postgres spend on `work`, and the time that it takes. */
   measure(work: () => Promise<unknown>): Promise<{ cpuMs: number; ms: number }>;
+  /** On a connection that stays open, since opening one would cost more than much of what is measured. */
+  sql(text: string): Promise<pg.QueryResultRow[]>;
 }
 
 /** Person n's phone number is this plus n. */
@@ -32,23 +36,44 @@ export async function seedInstallation(database: Database, people: number): Prom
       address = $1::bigint + substr(owner_id, 8)::int, chat = $1::bigint + substr(owner_id, 8)::int`,
     [FIRST_PHONE],
   );
-  // A person who writes in their chat reaches the assistant that they last used there, or else the offered one.
-  await database.sql("update assistant set offered = true");
+  await database.sql("update person set known = true");
+  await database.sql("insert into channel (id, has_credentials, assistant_id) values ($1, true, $2)", [
+    WHATSAPP,
+    ASSISTANT,
+  ]);
   await seedReplies(database, { threads: { first: 0, count: people * THREADS_EACH, step: 1 }, each: 1, state: "SENT" });
   await database.settle();
 }
 
-export function serverOf(url: string, pid: number, database: Database): Server {
+/** At least one for each caller. */
+export const peopleOf = ({ scaled }: Bench): number => scaled(1000, 20);
+
+export function withPeople<Result>(bench: Bench, use: (seeded: Database) => Promise<Result>): Promise<Result> {
+  return bench.empty.withCopy(async (seeded) => {
+    await seedInstallation(seeded, peopleOf(bench));
+    return use(seeded);
+  });
+}
+
+async function useServer<Result>(
+  url: string,
+  pid: number,
+  database: Database,
+  use: (server: Server) => Promise<Result>,
+): Promise<Result> {
+  const connection = new pg.Client(database.url);
+  await connection.connect();
   const cpuMs = (): number => cpuMsOf(pid) + cpuMsOf(database.postmasterPid);
-  return {
+  return use({
     url,
     database,
+    sql: async (text) => (await connection.query(text)).rows,
     async measure(work) {
       const [before, startMs] = [cpuMs(), performance.now()];
       await work();
       return { cpuMs: cpuMs() - before, ms: performance.now() - startMs };
     },
-  };
+  }).finally(() => connection.end());
 }
 
 /** The built `threadcast serve` with its default settings, on a copy of `seeded`. */
@@ -65,7 +90,7 @@ export function withInstallation<Result>(
       [...(profile ? ["--cpu-prof", `--cpu-prof-dir=${folder}`] : []), PROGRAM],
     );
     try {
-      return await use(serverOf(replica.url, replica.child.pid, database), whatsApp);
+      return await useServer(replica.url, replica.child.pid, database, (server) => use(server, whatsApp));
     } finally {
       const { output } = await replica.signal("SIGTERM");
       for (const line of output.match(/.*"level":"(warn|error)".*/g) ?? []) console.error(line);
@@ -106,7 +131,7 @@ function withProcess<Result>(
     const exited = once(child, "exit");
     try {
       const [url] = await Promise.race([once(child, "message"), exited.then(() => assert.fail(`${file} ended`))]);
-      return await use(serverOf(url, child.pid, database));
+      return await useServer(url, child.pid, database, use);
     } finally {
       child.kill("SIGKILL");
       await exited;

@@ -4,7 +4,7 @@ import { Agent } from "undici";
 // The load comes from the same machine, so it is made as cheaply as possible.
 const agent = new Agent();
 
-/** Throws unless the answer is a 200 with no GraphQL errors. */
+/** Throws unless the answer is a success with no GraphQL errors. */
 export async function post(
   origin: string,
   path: string,
@@ -14,7 +14,7 @@ export async function post(
   const request = { origin, path, method: "POST", headers: { "content-type": "application/json", ...headers }, body };
   const response = await agent.request(request);
   const text = await response.body.text();
-  if (response.statusCode !== 200 || text.includes('"errors"')) throw new Error(`${response.statusCode} ${text}`);
+  if (response.statusCode >= 300 || text.includes('"errors"')) throw new Error(`${response.statusCode} ${text}`);
   return text;
 }
 
@@ -41,13 +41,13 @@ export interface Pace {
 export async function atPace(
   { streams, perSecond }: Pace,
   each: number,
-  call: (stream: number, dueAtMs: number) => Promise<unknown>,
+  call: (stream: number) => Promise<unknown>,
 ): Promise<void> {
   const startMs = performance.now();
   await byCallers(streams, streams * each, async (number) => {
     const dueAtMs = startMs + (number * 1000) / (streams * perSecond);
     if (dueAtMs > performance.now()) await sleep(dueAtMs - performance.now());
-    await call(number % streams, dueAtMs);
+    await call(number % streams);
   });
 }
 

@@ -32,7 +32,7 @@ const options = new Command("npm run bench --")
   .option("--contenders <names>", "who takes part in whole, drain, sentences, http and latency", someOf(CONTENDERS), [
     ...CONTENDERS,
   ])
-  .option("--runs <count>", "how many runs a median is taken of", count, 3)
+  .option("--runs <count>", "how many runs a median is taken of", count, 1)
   .option("--scale <factor>", "multiplies every size", factor, 1)
   .option("--profile", "writes CPU profiles, and prints the dearest functions and statements", false)
   .parse()

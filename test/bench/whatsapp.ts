@@ -30,16 +30,17 @@ export async function startWhatsApp() {
   const sent: SentMessage[] = [];
   /** The ids of the messages for which typing was shown. */
   const typedFor = new Set<string>();
+  let requests = 0;
   const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const { to, text, message_id: answered, biz_opaque_callback_data: key } = (await json(request)) as SendRequest;
-    const id = `wamid.${sent.length}`;
+    const id = `wamid.${++requests}`;
     if (answered) typedFor.add(answered);
     if (text) {
       ledger.begin(to, numberOf(text.body))();
       sent.push({ id, to, key });
     }
     response.setHeader("content-type", "application/json");
-    response.end(JSON.stringify(text ? { messages: [{ id }] } : { success: true }));
+    response.end(JSON.stringify(to ? { messages: [{ id }] } : { success: true }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const settings = {

@@ -38,3 +38,13 @@ export const oneThreadEach = (people: number, firstPerson = 0): Threads => ({
 
 export const numbersOf = ({ first, count, step }: Threads): number[] =>
   Array.from({ length: count }, (_, index) => first + index * step);
+
+/** Markdown of exactly this length, with the blocks that a model's long answer has. */
+export function documentOf(characters: number): string {
+  const section = (number: number): string =>
+    `## Step ${number}\n\n${replyText(number)}\n\n| Suite | ms |\n|---|---|\n| unit | ${number} |\n\n\`\`\`sh\nnpm test\n\`\`\`\n\n`;
+  const sections = Math.ceil(characters / section(0).length);
+  return Array.from({ length: sections }, (_, number) => section(number))
+    .join("")
+    .slice(0, characters);
+}

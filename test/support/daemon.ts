@@ -26,4 +26,5 @@ export async function startDaemon(path: string, args: string[], port: number, de
     await ended;
   });
   await Promise.race([untilListening(port), ended.then(() => Promise.reject(new Error(`${path} ended:\n${log}`)))]);
+  return child;
 }

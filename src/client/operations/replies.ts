@@ -1,15 +1,26 @@
+import { gathering } from "../gather.ts";
 import { graphql } from "../generated/gql.ts";
 import type * as Api from "../generated/graphql.ts";
-import type { Request } from "../http.ts";
+import type { Execute, Request } from "../http.ts";
 
 const POST_REPLY = graphql(`
   mutation PostReply($input: PostReplyInput!) { postReply(input: $input) { message { ...MessageFields } } }
+`);
+const POST_REPLIES = graphql(`
+  mutation PostReplies($inputs: [PostReplyInput!]!) {
+    postReplies(input: { replies: $inputs }) { results { message { ...MessageFields } error { ...ReplyErrorFields } } }
+  }
 `);
 const START_REPLY = graphql(`
   mutation StartReply($input: StartReplyInput!) { startReply(input: $input) { message { ...MessageFields } } }
 `);
 const APPEND_REPLY = graphql(`
   mutation AppendReply($input: AppendReplyInput!) { appendReply(input: $input) { message { ...MessageFields } } }
+`);
+const APPEND_REPLIES = graphql(`
+  mutation AppendReplies($inputs: [AppendReplyInput!]!) {
+    appendReplies(input: { appends: $inputs }) { results { message { ...MessageFields } error { ...ReplyErrorFields } } }
+  }
 `);
 const SET_ACTIVITY = graphql(`
   mutation SetActivity($input: SetActivityInput!) { setActivity(input: $input) { message { ...MessageFields } } }
@@ -35,6 +46,13 @@ graphql(`
   fragment OutcomeFields on ChannelOutcome { channelId state reason sentence }
 `);
 
+graphql(`
+  fragment ReplyErrorFields on ReplyError { code message field reason }
+`);
+
+/** Each append's result has its reply's whole text, and this many of the longest fit into one result. */
+const APPENDS_OF_REQUEST = 25;
+
 export interface ReplyOperations {
   /** A whole reply that nobody asked for. A new `threadKey` starts its thread. With a `key`, it is safe to repeat. */
   postReply(input: Api.PostReplyInput): Promise<Api.MessageFieldsFragment>;
@@ -52,11 +70,13 @@ export interface ReplyOperations {
   outcomes(messageId: string): Promise<Api.OutcomeFieldsFragment[] | null>;
 }
 
-export function replyOperations(request: Request): ReplyOperations {
+export function replyOperations(request: Request, execute: Execute): ReplyOperations {
+  const post = gathering(execute, { one: POST_REPLY, many: POST_REPLIES });
+  const append = gathering(execute, { one: APPEND_REPLY, many: APPEND_REPLIES, sizeMax: APPENDS_OF_REQUEST });
   return {
-    postReply: async (input) => (await request(POST_REPLY, { input })).postReply.message,
+    postReply: (input) => post(input),
     startReply: async (input) => (await request(START_REPLY, { input })).startReply.message,
-    appendReply: async (input) => (await request(APPEND_REPLY, { input })).appendReply.message,
+    appendReply: (input) => append(input),
     setActivity: async (input) => (await request(SET_ACTIVITY, { input })).setActivity.message,
     completeReply: async (input) => (await request(COMPLETE_REPLY, { input })).completeReply.message,
     failReply: async (input) => (await request(FAIL_REPLY, { input })).failReply.message,

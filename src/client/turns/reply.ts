@@ -16,9 +16,16 @@ const RELEASE_TIMEOUT_MS = 2000;
 const DETAIL_CHARACTERS_MAX = 300;
 
 // These ask for the id alone, so that the growing text is not sent back each time.
-const APPEND = graphql(`
-  mutation AppendToTurn($input: AppendReplyInput!) { appendReply(input: $input) { message { id } } }
-`);
+export const APPEND_TO_TURN = {
+  one: graphql(`
+    mutation AppendToTurn($input: AppendReplyInput!) { appendReply(input: $input) { message { id } } }
+  `),
+  many: graphql(`
+    mutation AppendToTurns($inputs: [AppendReplyInput!]!) {
+      appendReplies(input: { appends: $inputs }) { results { message { id } error { ...ReplyErrorFields } } }
+    }
+  `),
+};
 const SET_ACTIVITY = graphql(`
   mutation SetTurnActivity($input: SetActivityInput!) { setActivity(input: $input) { message { id } } }
 `);
@@ -120,7 +127,7 @@ export class RunningReply {
         continue;
       }
       if (!text && performance.now() - appendedAtMs < this.#heartbeatMs) continue;
-      await this.write(APPEND, { id: this.#id, text, offset }, signal);
+      await this.#append({ text, offset }, signal);
       offset += text.length;
       appendedAtMs = performance.now();
     }
@@ -128,7 +135,12 @@ export class RunningReply {
 
   /** Throws unless the server still counts the turn as ours. */
   async confirmOwnership(signal: AbortSignal): Promise<void> {
-    await this.write(APPEND, { id: this.#id, text: "" }, signal);
+    await this.#append({ text: "" }, signal);
+  }
+
+  #append(piece: { text: string; offset?: number }, signal: AbortSignal): Promise<unknown> {
+    const transport = this.#transport;
+    return this.watch(persist(transport, signal, () => transport.appendToTurn({ id: this.#id, ...piece }, signal)));
   }
 
   /** Sends the whole text, so that it does not matter which of the last appends arrived. */

@@ -2,8 +2,9 @@ import { sql } from "kysely";
 import { LockBusy } from "../../db/locks.ts";
 import { NOW } from "../../db/sql.ts";
 import { currentTraceparent } from "../../telemetry/tracing.ts";
+import { LIMITS } from "../../vocabulary/limits.ts";
 import { type Access, inThreadVisibleTo } from "../access/access.ts";
-import { conflict, notFound } from "../api-errors.ts";
+import { conflict, exceeded, notFound } from "../api-errors.ts";
 import type { Core, Tx } from "../core.ts";
 import { deliverReply, routeReply } from "../delivery/enqueue.ts";
 import { attachFiles, endsWithFiles, lockFiles } from "../files/attachments.ts";
@@ -11,7 +12,7 @@ import { transact } from "../transactions/transaction.ts";
 import { endTurn, type TurnEnd } from "./end-turn.ts";
 import { lockThread } from "./lock.ts";
 import { addMessage, firstWithKey, keyed, type Message, THREAD_ACTIVITY } from "./messages.ts";
-import { type Addition, appendAtEnd, appendChunk, closeText } from "./reply-text.ts";
+import { type Addition, appendAt, closeText, newPartOf } from "./reply-text.ts";
 import { NEXT_CHANGE, withThread } from "./threads.ts";
 import { TURN_FAILURES, type TurnFailure } from "./turn-failures.ts";
 
@@ -29,43 +30,31 @@ export function startReply(
   });
 }
 
+// An append or an activity changes no fact of a decision, so the running reply's own row is the only lock that it takes.
+
 export async function appendReply(core: Core, access: Access, addition: Addition): Promise<Message> {
-  const { id, text, offset } = addition;
-  const grown = await appendAtEnd(core.db, access, addition);
-  if (!grown)
-    return writeToReply(core, access, id, (tx, reply) => appendChunk(tx, reply, text, offset ?? reply.textLength));
-  core.hints.publish(["messages", grown.threadId]);
+  // Nearly every append comes where its offset says. Only when it does not is the reply locked and read first.
+  const grown =
+    (await appendAt(core.db, access, addition, { textLength: addition.offset, cutSurrogate: null })) ??
+    (await transact(core, async (tx) => {
+      const reply = await lockRunningReply(tx, access, addition.id);
+      return appendAt(tx.db, access, { id: reply.id, text: await newPartOf(tx, reply, addition) }, reply);
+    }));
+  if (!grown) throw exceeded(`A message's text can have ${LIMITS.textCharacters} characters at most.`);
+  if (addition.text) core.hints.publish(["messages", grown.threadId]);
   return grown;
 }
 
 export function setActivity(
   core: Core,
   access: Access,
-  { id, text }: { id: string; text: string | null },
-): Promise<Message> {
-  return writeToReply(core, access, id, async () => ({ activity: text }));
-}
-
-/** A write changes no fact of a decision, so the running reply's own row is the only lock that it takes. */
-function writeToReply(
-  core: Core,
-  access: Access,
-  id: string,
-  write: (tx: Tx, reply: Message) => Promise<Partial<Pick<Message, "textLength" | "cutSurrogate" | "activity">>>,
+  { id, text: activity }: { id: string; text: string | null },
 ): Promise<Message> {
   return transact(core, async (tx) => {
-    const before = await lockReply(tx, access, id);
-    if (before.status !== "RUNNING") throw hasEnded(before);
-    const change = await write(tx, before);
-    await tx.db
-      .updateTable("message")
-      .set({ ...change, writtenAt: NOW })
-      .where("id", "=", id)
-      .execute();
-    const reply = { ...before, ...change };
-    if (reply.textLength !== before.textLength || reply.activity !== before.activity)
-      tx.hint("messages", reply.threadId);
-    return reply;
+    const before = await lockRunningReply(tx, access, id);
+    await tx.db.updateTable("message").set({ activity, writtenAt: NOW }).where("id", "=", id).execute();
+    if (activity !== before.activity) tx.hint("messages", before.threadId);
+    return { ...before, activity };
   });
 }
 
@@ -171,6 +160,12 @@ function hasEnded({ status }: Message): Error {
   return status === "FAILED"
     ? conflict("REPLY_FAILED", "This reply has failed or was stopped.")
     : conflict("REPLY_COMPLETED", "This reply is already complete.");
+}
+
+async function lockRunningReply(tx: Tx, access: Access, id: string): Promise<Message> {
+  const reply = await lockReply(tx, access, id);
+  if (reply.status !== "RUNNING") throw hasEnded(reply);
+  return reply;
 }
 
 async function lockReply(tx: Tx, access: Access, id: string): Promise<Message> {

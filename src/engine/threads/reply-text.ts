@@ -5,7 +5,7 @@ import { lookup, statement } from "../../db/statements.ts";
 import { storable } from "../../util/text.ts";
 import { LIMITS } from "../../vocabulary/limits.ts";
 import { ACCESS_COLUMNS, type Access, VISIBLE_TO_ITEM } from "../access/access.ts";
-import { conflict, exceeded } from "../api-errors.ts";
+import { conflict } from "../api-errors.ts";
 import type { Tx } from "../core.ts";
 import { currentText } from "../delivery/current-text.ts";
 import type { Message } from "./messages.ts";
@@ -41,73 +41,101 @@ export interface Addition {
   readonly offset?: number | null;
 }
 
-const insertChunk = statement<Access & { id: string; piece: string; start?: number | null; length: number }, Message>(
-  { id: "uuid", piece: "text", start: "int", length: "int", ...ACCESS_COLUMNS },
+/** Where an append expects its reply to end. Without a length, it goes to the end wherever that is. */
+interface End {
+  readonly textLength?: number | null;
+  readonly cutSurrogate: number | null;
+}
+
+interface Growth extends Access, End {
+  readonly id: string;
+  /** Whole characters only. */
+  readonly chunk: string;
+  /** The first half of the character that the reply now ends in. */
+  readonly newCut: number | null;
+  readonly units: number;
+  readonly codePoints: number;
+}
+
+const TEXT_MAX = sql.lit(LIMITS.textCharacters);
+
+const growReply = statement<Growth, Message>(
+  {
+    id: "uuid",
+    textLength: "int",
+    cutSurrogate: "int",
+    chunk: "text",
+    newCut: "int",
+    units: "int",
+    codePoints: "int",
+    ...ACCESS_COLUMNS,
+  },
   (item) => sql`
     with ${item}, fitting as materialized (
       -- A reply whose row is locked is passed over, so that it does not hold up the other replies.
       select item.* from item, lateral (select status, cut_surrogate, text_length from message
         where id = item.id and (select ${VISIBLE_TO_ITEM} from thread where thread.id = message.thread_id)
         offset 0 for no key update skip locked) message
-      where status = 'RUNNING' and cut_surrogate is null
-        and text_length = coalesce(start, text_length) and text_length + length <= ${sql.lit(LIMITS.textCharacters)}
+      where status = 'RUNNING' and text_length = coalesce("textLength", text_length)
+        and cut_surrogate is not distinct from "cutSurrogate"
+        -- The limit counts code points, which can be fewer than the units but never more.
+        and (text_length + units <= ${TEXT_MAX} or text_length + "codePoints" - (
+          select coalesce(max(end_offset) - sum(char_length(text)), 0) from reply_chunk where message_id = item.id) <= ${TEXT_MAX})
     ), grown as (
-      -- Only one append to a reply applies here. A second is left to appendChunk.
-      update message set text_length = text_length + length, written_at = ${NOW} from fitting where message.id = fitting.id
-      returning index, piece, message.*
+      -- Of several appends to one reply, only one applies.
+      update message set text_length = text_length + units, cut_surrogate = "newCut", written_at = ${NOW}
+      from fitting where message.id = fitting.id
+      returning index, chunk, message.*
     ), stored as (
-      insert into reply_chunk (message_id, end_offset, text) select id, text_length, piece from grown
+      insert into reply_chunk (message_id, end_offset, text)
+      select id, text_length - (cut_surrogate is not null)::int, chunk from grown where chunk <> ''
     ) select * from grown`,
 );
 
 /**
- * Stores an append that puts whole characters at the end of a running reply, as nearly all do, with no transaction.
- * Any other append has no result, and is left to `appendChunk`.
+ * Adds text at the end of a running reply, in one statement. It has no result, and changes nothing, if the reply is
+ * locked, does not end as expected, or would grow past the limit.
  */
-export async function appendAtEnd(
+export async function appendAt(
   db: Db,
   access: Access,
-  { id, text, offset }: Addition,
+  { id, text }: Addition,
+  { textLength, cutSurrogate }: End,
 ): Promise<Message | undefined> {
-  if (text === "" || ENDS_IN_HALF_CHARACTER.test(text)) return undefined;
-  return (await insertChunk(db, { ...access, id, piece: text, start: offset, length: text.length }))[0];
+  const half = halfCharacter(cutSurrogate);
+  const tail = half + text;
+  const isCut = ENDS_IN_HALF_CHARACTER.test(tail);
+  const [grown] = await growReply(db, {
+    ...access,
+    id,
+    textLength,
+    cutSurrogate,
+    chunk: storable(isCut ? tail.slice(0, -1) : tail),
+    newCut: isCut ? tail.charCodeAt(tail.length - 1) : null,
+    units: text.length,
+    codePoints: [...tail].length - half.length,
+  });
+  return grown;
 }
 
-/**
- * Stores what `text` adds to a running reply when it is placed at `offset`, and returns the reply's new extent.
- * `text` may begin or end in the middle of a character. The caller holds the reply's lock.
- */
-export async function appendChunk(tx: Tx, reply: Message, text: string, offset: number): Promise<Extent> {
-  const { id, textLength, cutSurrogate } = reply;
+/** The part of an append that the reply does not have yet. The caller holds the reply's lock. */
+export async function newPartOf(
+  tx: Tx,
+  { id, textLength, cutSurrogate }: Message,
+  addition: Addition,
+): Promise<string> {
+  const [text, offset] = [addition.text, addition.offset ?? textLength];
   if (offset > textLength) throw conflict("OFFSET_GAP", `The offset leaves a gap: the text's length is ${textLength}.`);
-  const half = cutSurrogate === null ? "" : String.fromCharCode(cutSurrogate);
   if (offset < textLength) {
-    const stored = (await read(tx.db, id, chunksPast(offset))) + half;
+    const stored = (await read(tx.db, id, chunksPast(offset))) + halfCharacter(cutSurrogate);
     if (!agree(stored.slice(offset - textLength), text))
       throw conflict("OFFSET_MISMATCH", "The reply has other text at this offset.");
   }
-  const added = text.slice(textLength - offset);
-  if (!added) return { textLength, cutSurrogate };
+  return text.slice(textLength - offset);
+}
 
-  const tail = half + added;
-  const isCut = ENDS_IN_HALF_CHARACTER.test(tail);
-  const extent = {
-    textLength: textLength + added.length,
-    cutSurrogate: isCut ? tail.charCodeAt(tail.length - 1) : null,
-  };
-  // The limit counts code points, which can be fewer than the units but never more.
-  if (extent.textLength > LIMITS.textCharacters) {
-    const stored = await read(tx.db, id, sql<number>`char_length(${chunksPast(0)})`);
-    if (stored + [...tail].length > LIMITS.textCharacters)
-      throw exceeded(`A message's text can have ${LIMITS.textCharacters} characters at most.`);
-  }
-  const chunk = storable(isCut ? tail.slice(0, -1) : tail);
-  if (chunk)
-    await tx.db
-      .insertInto("replyChunk")
-      .values({ messageId: id, endOffset: storedLength(extent), text: chunk })
-      .execute();
-  return extent;
+function halfCharacter(cutSurrogate: number | null): string {
+  return cutSurrogate === null ? "" : String.fromCharCode(cutSurrogate);
 }
 
 /** Whether a repeated append says the same as what is stored, as far as both go. Its ends may be half characters. */

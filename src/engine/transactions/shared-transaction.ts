@@ -3,6 +3,7 @@ import { sql } from "kysely";
 import { type Db, isLockTimeout, isTransientDbError } from "../../db/database.ts";
 import { LockBusy } from "../../db/locks.ts";
 import { batched } from "../../util/batch.ts";
+import { inOrderByKey } from "../../util/in-order.ts";
 import type { Core, Tx } from "../core.ts";
 import { transact, transactOnce, type Work } from "./transaction.ts";
 
@@ -84,10 +85,9 @@ export function sharedTransaction<Item, Result>(
       return items.map(() => new Fallback("error"));
     }
   }, ITEMS_MAX);
-  const lastOfKey = new Map<string, Promise<unknown>>();
+  const inOrder = inOrderByKey();
 
-  async function runAfter(previous: Promise<unknown> | undefined, item: Item): Promise<Result> {
-    if (previous) await Promise.allSettled([previous]);
+  async function runItem(item: Item): Promise<Result> {
     if (mayShare(item)) {
       const result = await together(item);
       if (!(result instanceof Fallback)) return unlessRefused(result);
@@ -96,14 +96,7 @@ export function sharedTransaction<Item, Result>(
     return alone(core, async (tx) => unlessRefused((await run(tx, [item]))[0] as Result | Refusal));
   }
 
-  return (item) => {
-    const key = keyOf(item);
-    const running: Promise<Result> = runAfter(lastOfKey.get(key), item).finally(() => {
-      if (lastOfKey.get(key) === running) lastOfKey.delete(key);
-    });
-    lastOfKey.set(key, running);
-    return running;
-  };
+  return (item) => inOrder(keyOf(item), () => runItem(item));
 }
 
 export function unlessRefused<Result>(result: Result | Refusal): Result {

@@ -13,8 +13,9 @@ import {
   visit,
 } from "graphql";
 import type { Plugin } from "graphql-yoga";
-import { type Context, callerOf, hasScope } from "../../../schema/context.ts";
+import type { Context } from "../../../schema/context.ts";
 import { fieldsIn } from "../../../schema/plugins/selections.ts";
+import { holdsScope } from "../../engine/access/caller.ts";
 import { exceeded } from "../../engine/api-errors.ts";
 import { SECOND_MS } from "../../util/time.ts";
 import { LIMITS } from "../../vocabulary/limits.ts";
@@ -22,8 +23,7 @@ import { masked } from "../http/errors.ts";
 import { ANONYMOUS_LIMITS, noAliasesInIntrospection, parseWithinLimits, tooDeep } from "./documents.ts";
 
 /** Refuses what is too large, too deep, too costly or too frequent, before any of it runs. */
-export function useLimits(): Plugin<Context> {
-  const allowance = new MutationAllowance();
+export function useLimits(allowance: MutationAllowance): Plugin<Context> {
   /** Operations of cached documents that need not be priced again. */
   const affordable = new WeakSet<OperationDefinitionNode>();
 
@@ -36,14 +36,10 @@ export function useLimits(): Plugin<Context> {
       ? undefined
       : refusalOfCost({ ...args, document }, () => hasFixedCost(args.schema, operation) && affordable.add(operation));
     const context = args.contextValue as Context;
-    if (refusal || operation.operation !== "mutation" || !hasScope(context, "person")) return refusal;
+    if (refusal || operation.operation !== "mutation") return refusal;
 
     const fragmentsByName = Object.fromEntries(fragments.map((each) => [each.name.value, each]));
-    if (allowance.take(callerOf(context).id, fieldsIn([operation.selectionSet], fragmentsByName).length))
-      return undefined;
-    return exceeded(
-      `A person can make ${LIMITS.mutationsPerSecond} mutations a second, in bursts of ${LIMITS.mutationBurst}.`,
-    );
+    return allowance.take(context.caller, fieldsIn([operation.selectionSet], fragmentsByName).length);
   }
 
   function check(event: {
@@ -114,10 +110,13 @@ function withoutTypenames(document: DocumentNode): DocumentNode {
 }
 
 /** A token bucket for each person, kept as the time at which it will be full again. A full one is not kept. */
-class MutationAllowance {
+export class MutationAllowance {
   readonly #fullAtMs = new Map<string, number>();
 
-  take(personId: string, mutations: number): boolean {
+  /** Returns the refusal, if there is no room for them. Only people are limited. */
+  take(caller: Context["caller"], mutations: number): GraphQLError | undefined {
+    if (caller instanceof Error || !holdsScope(caller, ["person"])) return undefined;
+    const personId = caller.id;
     const nowMs = performance.now();
     const refillMs = SECOND_MS / LIMITS.mutationsPerSecond;
     for (const [id, fullAtMs] of this.#fullAtMs) {
@@ -125,10 +124,13 @@ class MutationAllowance {
       this.#fullAtMs.delete(id);
     }
     const owedMs = Math.max((this.#fullAtMs.get(personId) ?? 0) - nowMs, 0) + mutations * refillMs;
-    if (owedMs > LIMITS.mutationBurst * refillMs) return false;
+    if (owedMs > LIMITS.mutationBurst * refillMs)
+      return exceeded(
+        `A person can make ${LIMITS.mutationsPerSecond} mutations a second, in bursts of ${LIMITS.mutationBurst}.`,
+      );
     // Moved to the end, so that the longest idle come first.
     this.#fullAtMs.delete(personId);
     this.#fullAtMs.set(personId, nowMs + owedMs);
-    return true;
+    return undefined;
   }
 }

@@ -16,7 +16,11 @@ import { sendOnlyRefusal } from "../../engine/access/caller.ts";
 /** The only ways from one object to another. They lead to what the token has just posted, and no further. */
 const OPEN_FIELDS = new Set([
   "Mutation.postReply",
+  "Mutation.postReplies",
   "MessagePayload.message",
+  "PostRepliesPayload.results",
+  "PostReplyResult.message",
+  "PostReplyResult.error",
   "Message.attachments",
   "Message.outcomes",
 ]);

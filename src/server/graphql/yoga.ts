@@ -12,7 +12,7 @@ import { REQUEST_ID, useRequestLog } from "../http/request-ids.ts";
 import { documentCache } from "./documents.ts";
 import { useEventIds } from "./event-ids.ts";
 import { renderExplorer } from "./graphiql.ts";
-import { useLimits } from "./limits.ts";
+import { MutationAllowance, useLimits } from "./limits.ts";
 import { useDeletedThreads, useDistinctSnapshots } from "./results.ts";
 import { useSendOnly } from "./send-only.ts";
 import { useTracing } from "./tracing.ts";
@@ -26,6 +26,7 @@ export function createApi(
 ): Api {
   const unread = new Map<string, number>();
   const readQueues = new ReadQueues();
+  const allowance = new MutationAllowance();
   return createYoga({
     schema,
     context({ request, connection, log, caller }): Context {
@@ -38,6 +39,11 @@ export function createApi(
         budget,
         log,
         readQueues,
+        countMutation() {
+          const refusal = allowance.take(caller, 1);
+          if (refusal) throw refusal;
+        },
+        masked: (error) => masked(error, log),
         results: { areSnapshots: false, wasLastDropped: false },
         eventStream: { lastId: request?.headers.get("last-event-id") },
         ...services,
@@ -47,7 +53,7 @@ export function createApi(
     plugins: [
       useBodyLimit(),
       useSendOnly(),
-      useLimits(),
+      useLimits(allowance),
       useRevocations(),
       useUnconditionalSubscriptions(),
       useDeletedThreads(),

@@ -16,7 +16,7 @@ let seeding: Promise<Crowds> | undefined;
 
 /** Two installations in which every thread has had a reply. They are slow to seed, so scenarios share them. */
 export function crowdsOf(bench: Bench): Promise<Crowds> {
-  const tenth = bench.scaled(10_000);
+  const tenth = bench.scaled(2000);
   seeding ??= Promise.all([seed(bench, tenth), seed(bench, tenth * 10)]).then(([tenth, whole]) => ({ tenth, whole }));
   return seeding;
 }

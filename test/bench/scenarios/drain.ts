@@ -9,7 +9,9 @@ import { type SenderOptions, withSender } from "../sender.ts";
 import { oneThreadEach, REPLY_FORMAT, SENTENCE_FORMAT } from "../workload.ts";
 
 const SHAPES = { Wide: 2000, Deep: 100 };
-const BACKLOG = 20_000;
+const BACKLOG = 10_000;
+/** Four seconds at the provider's pace. */
+const HTTP_BACKLOG = 2000;
 const PROVIDER_MS = 100;
 const IN_FLIGHT = 50;
 const CEILING = (IN_FLIGHT * 1000) / PROVIDER_MS;
@@ -39,12 +41,12 @@ export const http: Scenario = async (bench) => {
     for (const [shape, lanes] of Object.entries(SHAPES)) {
       const key = `http${shape}`;
       const options = { providerUrl: provider.url, concurrency: IN_FLIGHT, profile: bench.profile(key) };
-      const { backlog, runs } = await race(own, BACKLOG, lanes, options);
+      const { backlog, runs } = await race(own, HTTP_BACKLOG, lanes, options);
       const share = runs[PRODUCT] && (100 * median(runs[PRODUCT])) / CEILING;
       figures.push({
         key,
         label: `${backlog} through HTTP, ${PROVIDER_MS} ms, ${IN_FLIGHT} in flight, replies/s`,
-        runs: { ...runs, ...(await race(peers, BACKLOG, lanes, options)).runs },
+        runs: { ...runs, ...(await race(peers, HTTP_BACKLOG, lanes, options)).runs },
         ratio: { value: share, unit: `% of ${CEILING}/s` },
       });
     }

@@ -5,7 +5,7 @@ import { withSender } from "../sender.ts";
 import { oneThreadEach } from "../workload.ts";
 
 const TENTHS = 10;
-const REPLIES_EACH = 50;
+const REPLIES_EACH = 10;
 
 /** One run, because it is long. Each tenth is added when the last is sent, so the tables grow under the replica. */
 export const endurance: Scenario = (bench) =>

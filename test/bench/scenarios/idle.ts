@@ -10,7 +10,7 @@ import { crowdsOf, SIZES } from "./crowds.ts";
 
 /** For the pruning that a replica starts with. */
 const SETTLE_MS = 2000;
-const WATCH_MS = 8000;
+const WATCH_MS = 4000;
 
 /** The built `threadcast serve`, since the loader that runs TypeScript would count towards the memory. */
 export const idle: Scenario = async (bench) => {

@@ -1,20 +1,27 @@
 import type { Scenario } from "../bench.ts";
-import { costs, streams, wholeWay } from "./costs.ts";
+import { commands } from "./commands.ts";
+import { costs, wholeWay } from "./costs.ts";
 import { drain, http, sentences } from "./drain.ts";
 import { endurance } from "./endurance.ts";
 import { idle } from "./idle.ts";
+import { interfaces } from "./interfaces.ts";
 import { blocked, latency } from "./latency.ts";
 import { panels } from "./panels.ts";
 import { people } from "./people.ts";
+import { send } from "./send.ts";
 import { streaming } from "./streaming.ts";
+import { streams } from "./streams.ts";
 import { uploads } from "./uploads.ts";
 import { webhook } from "./webhook.ts";
 
 export const SCENARIOS: Record<string, Scenario> = {
   whole: wholeWay,
   costs,
-  webhook,
+  send,
   streams,
+  commands,
+  interfaces,
+  webhook,
   drain,
   sentences,
   http,

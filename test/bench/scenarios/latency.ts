@@ -9,8 +9,8 @@ import { oneThreadEach, THREADS_EACH } from "../workload.ts";
 
 const PER_SECOND = 200;
 const PEOPLE = 2000;
-const WARM_UP = 1200;
-const MEASURED = 2000;
+const WARM_UP = 600;
+const MEASURED = 1000;
 
 /** All three commit the same transaction, from the process that sends. */
 export const latency: Scenario = (bench) =>
@@ -41,7 +41,7 @@ export const latency: Scenario = (bench) =>
 /** The same latency beside replies that cannot go: held ones on the same channel, and a provider that never answers. */
 export const blocked: Scenario = (bench) =>
   withPeople(bench, async (seeded) => {
-    const quietPeople = bench.scaled(100_000 / THREADS_EACH);
+    const quietPeople = bench.scaled(50_000 / THREADS_EACH);
     const heldThreads = { first: PEOPLE * THREADS_EACH, count: quietPeople * THREADS_EACH, step: 1 };
     const stalledThreads = oneThreadEach(bench.scaled(2000), PEOPLE);
     const { alone, held, stalled } = await seeded.withCopy((held) =>

@@ -16,7 +16,7 @@ const OPENING_AT_ONCE = 50;
 /** Each panel is another person's and has a socket of its own, which is the dearest way to have them. */
 export const panels: Scenario = (bench) =>
   bench.empty.withCopy(async (seeded) => {
-    const count = bench.scaled(10_000, 2);
+    const count = bench.scaled(5000, 2);
     await seedPeople(seeded, { count: count + WARM_UP_PEOPLE });
     const runs = await repeated(bench.runs, () =>
       seeded.withCopy((database) =>

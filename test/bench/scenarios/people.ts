@@ -41,13 +41,13 @@ async function measure(bench: Bench, { database, people }: Crowd, size: string) 
     count,
     step: Math.floor(people / count) * THREADS_EACH,
   });
-  const backlog = spread(bench.scaled(2000), 0);
+  const backlog = spread(bench.scaled(1000), 0);
   await seedReplies(database, { threads: backlog, each: REPLIES_EACH });
   return withSender(database, { profile: bench.profile(`people-${size}`) }, async (sender) => {
     const drain = 1_000_000 / (await sender.call("drain", backlog.count * REPLIES_EACH));
     const assistant = await asAssistant(sender.url);
     const visits = [];
-    for (const thread of numbersOf(spread(bench.scaled(300), 1))) {
+    for (const thread of numbersOf(spread(bench.scaled(150), 1))) {
       const [person, id] = [await signIn(sender.url, ownerOf(thread)), threadId(thread)];
       const toggle = (on: boolean) => person.request(TOGGLE, { input: { threadId: id, channel: CHANNEL, on } });
       visits.push({

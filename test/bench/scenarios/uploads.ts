@@ -21,7 +21,7 @@ const UPLOAD_BYTES = 24_000_000;
 /** The texts go round these people's chats, so that no chat's own pace counts. */
 const READERS = 25;
 const TEXT_GAP_MS = 50;
-const QUIET_MS = 4000;
+const QUIET_MS = 2000;
 
 type Store = "Postgres" | "S3";
 

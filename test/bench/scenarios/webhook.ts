@@ -5,18 +5,15 @@ import { LIMITS } from "../../../src/vocabulary/limits.ts";
 import { PUT_WEBHOOK, TAKEN } from "../../support/endpoint.ts";
 import { type Bench, inTurns, type Scenario } from "../bench.ts";
 import { ownFigure, ratioFigure } from "../figures.ts";
-import { type Server, withInstallation } from "../installation.ts";
+import { type Server, withInstallation, withPeople } from "../installation.ts";
 import { until } from "../load.ts";
-import { replies } from "../operations.ts";
+import { isNone, replies } from "../operations.ts";
 import { signIn } from "../requests.ts";
 import type { WhatsApp } from "../whatsapp.ts";
-import { withPeople } from "./costs.ts";
-
-const PEOPLE = 1000;
 
 /** A reply's whole way, with and without one webhook that takes every event in batches. */
 export const webhook: Scenario = (bench) =>
-  withPeople(bench, PEOPLE, async (seeded) => {
+  withPeople(bench, async (seeded) => {
     const runs = await inTurns(bench.runs, ["plain", "webhook"], (variant) =>
       withInstallation(seeded, bench.profile(variant), (server, whatsApp) =>
         measure(bench, server, whatsApp, variant === "webhook"),
@@ -48,9 +45,7 @@ async function measure(bench: Bench, server: Server, whatsApp: WhatsApp, hasWebh
   // The cost includes the last events: their numbering in both variants, and their way to the endpoint.
   const caughtUp = () =>
     until(async () =>
-      hasWebhook
-        ? sent.size >= whatsApp.ledger.sent
-        : (await server.database.sql("select from event where position is null limit 1")).length === 0,
+      hasWebhook ? sent.size >= whatsApp.ledger.sent : isNone(server, "event where position is null"),
     );
   const including: Server = {
     ...server,
@@ -61,7 +56,7 @@ async function measure(bench: Bench, server: Server, whatsApp: WhatsApp, hasWebh
     },
   };
   try {
-    const cost = await replies(bench, including, whatsApp, PEOPLE);
+    const cost = await replies(bench, including, whatsApp, "single");
     assert.equal(sent.size, hasWebhook ? whatsApp.ledger.sent : 0);
     return { ...cost, lagMs };
   } finally {
