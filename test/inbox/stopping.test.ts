@@ -100,7 +100,9 @@ test("stopTurn drops the turns that wait behind the running one", async () => {
 test.for(["slack", "email"])("/new in the answers to a push on %s moves on from that thread", async (channel) => {
   const person = await world.person(channel);
   const { threadId, quoting } = await push(person, channel, "Build");
-  expect((await answerTo(person, channel, "/new Holiday", { quoting })).plain).toContain("Started a new thread.");
+  expect((await answerTo(person, channel, "/new Holiday", { quoting })).plain).toContain(
+    "Started a new thread. To write in it, reply to this message.",
+  );
   await person.write(channel, "Where to?", { quoting });
   const holiday = (await person.threads()).find(({ title }) => title === "Holiday");
   await expect.poll(() => person.messages(holiday.id)).toMatchObject([{ text: "Where to?" }]);

@@ -27,8 +27,9 @@ async function shellOf() {
     }),
   };
   function run([command, ...args]: string[], input = "") {
-    const child = spawn(command, args, { cwd, env });
-    onTestFinished(() => void child.kill("SIGKILL"));
+    // In a process group of its own, so that a script's commands end with it.
+    const child = spawn(command, args, { cwd, env, detached: true });
+    onTestFinished(() => void (child.stdout.closed || process.kill(-child.pid, "SIGKILL")));
     child.stdin.on("error", () => {}).end(input);
     const ended = Promise.all([once(child, "close"), text(child.stdout), text(child.stderr)]);
     return { child, ended: ended.then(([[code], out, error]) => ({ code, out, error })) };
