@@ -9,6 +9,7 @@ import { useChannelNames } from "../shell/person.ts";
 import { SETTINGS } from "../shell/route.ts";
 import { useSentence } from "../shell/time-zone.ts";
 import { ChannelTile, Health } from "../ui/channel.tsx";
+import { ChannelList } from "../ui/channel-list.tsx";
 import { SavedSwitch } from "../ui/controls.tsx";
 import { Pending } from "../ui/states.tsx";
 import { useWords } from "../words/words.tsx";
@@ -45,11 +46,9 @@ export function PushPanel({ threadId }: { threadId: string }): ReactNode {
       </div>
       {panel ? (
         <div className="panel-body">
-          <ul>
-            {panel.rows.map((row) => (
-              <Row key={row.channel.id} threadId={threadId} row={row} />
-            ))}
-          </ul>
+          <ChannelList key={threadId} items={panel.rows} leads={isInUse}>
+            {(row) => <Row key={row.channel.id} threadId={threadId} row={row} />}
+          </ChannelList>
           {panel.mode !== "FOLLOW_RULES" && (
             <div className="panel-footer">
               <button type="button" className="button" onClick={() => reset({ threadId })}>
@@ -63,6 +62,11 @@ export function PushPanel({ threadId }: { threadId: string }): ReactNode {
       )}
     </section>
   );
+}
+
+/** A channel that is on and not linked counts too, since its row says why nothing arrives there. */
+function isInUse({ channel, on, health }: PushRowFragment): boolean {
+  return channel.id === PORTAL || on || health.state !== "NOT_LINKED";
 }
 
 function Row({ threadId, row }: { threadId: string; row: PushRowFragment }): ReactNode {

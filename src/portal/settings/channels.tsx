@@ -8,6 +8,7 @@ import { usePhone } from "../phone/phone-state.tsx";
 import { isLinked, usePerson, usePushChannels } from "../shell/person.ts";
 import { useSentence } from "../shell/time-zone.ts";
 import { ChannelTile, Health } from "../ui/channel.tsx";
+import { ChannelList } from "../ui/channel-list.tsx";
 import { SavedSwitch } from "../ui/controls.tsx";
 import { Confirm } from "../ui/dialogs.tsx";
 import { useWords } from "../words/words.tsx";
@@ -16,20 +17,22 @@ import { CANCEL_LINK_CODE, CONNECT_CHANNEL, CREATE_RULE, SET_REACHABLE, UNLINK_C
 import { Section } from "./section.tsx";
 
 const EVERY_AGENT = "agent:*";
+const SHORT_LIST = 4;
 /** These hold back pushes, and nothing that goes to the thread which a chat is in. */
 const FOR_PUSHES_ONLY = ["NOT_REACHABLE", "QUIET_HOURS", "WAITING_UNSEEN"];
 
 export function Channels(): ReactNode {
   const words = useWords().channels;
   const settings = usePushChannels();
+  // Whoever has no link yet has come to choose a channel, and sees all that can be linked.
+  const hasLink = settings.some(({ address }) => address !== null);
+  const showsAll = !hasLink || settings.filter(({ channel }) => channel.available).length <= SHORT_LIST;
   return (
     <Section title={words.title} intro={words.intro}>
       {settings.length === 0 && <p className="card-empty">{words.none}</p>}
-      <ul>
-        {settings.map((setting) => (
-          <ChannelCard key={setting.channel.id} setting={setting} />
-        ))}
-      </ul>
+      <ChannelList items={settings} leads={({ address, channel }) => address !== null || (showsAll && channel.available)}>
+        {(setting) => <ChannelCard key={setting.channel.id} setting={setting} />}
+      </ChannelList>
     </Section>
   );
 }

@@ -228,6 +228,7 @@ export const de: Words = {
     title: "Wo mich der Assistent erreichen darf",
     intro: "Ein Thread sendet nur an Kanäle, die hier verknüpft und eingeschaltet sind.",
     none: "Diese Installation hat außer dem Portal keinen Kanal.",
+    more: (count) => `${count} weitere Kanäle`,
     connect: "Einschalten und verknüpfen",
     relink: "Neu verknüpfen",
     unlink: "Trennen",

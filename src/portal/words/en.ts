@@ -224,6 +224,7 @@ export const en = {
     title: "Where the assistant may reach me",
     intro: "A thread can push only to a channel that is linked and turned on here.",
     none: "This installation has no channel but the portal.",
+    more: (count: number) => `${count} more channels`,
     connect: "Turn on and link",
     relink: "Link again",
     unlink: "Unlink",
