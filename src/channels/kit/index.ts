@@ -35,11 +35,13 @@ export {
   type ProviderResponse,
   UPLOAD_ANSWER_MS,
 } from "./provider-http.ts";
+export { openSocket } from "./provider-socket.ts";
 export { multipartBody, rawBody } from "./request-bodies.ts";
 export { type SigningSecrets, signedRequest } from "./signed-request.ts";
 
 // Reading what the provider sends, and keeping secrets out of what is stored.
 export { readCommand, spellCommands } from "./commands.ts";
+export { type History, HistoryRounds, markIfLate } from "./history-rounds.ts";
 export { kindOfMedia } from "./media.ts";
 export { boundedText, listOf, maybe, parsePayload, providerId } from "./payload.ts";
 export { isSameSecret, redact } from "./secrets.ts";
@@ -50,6 +52,7 @@ export { type Dialect, PLAIN, write } from "./markup/dialect.ts";
 export { escapeAngles, escapeInline } from "./markup/escape.ts";
 export { HTML } from "./markup/html.ts";
 export { markdownDialect, markdownLink, renderMarkdown } from "./markup/markdown.ts";
+export { type Marks, markLine } from "./markup/marks.ts";
 export { readTokens } from "./markup/read.ts";
 export { renderParts, titleOf } from "./markup/split.ts";
 export { backticked, fenced, lineWriter } from "./markup/unescapable.ts";

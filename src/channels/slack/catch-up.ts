@@ -1,28 +1,21 @@
 import { z } from "zod";
 import {
   type ChannelEvent,
-  DAY_MS,
+  HistoryRounds,
   listOf,
   MINUTE_MS,
   maybe,
-  parseJson,
   pause,
   SECOND_MS,
   UnreadableError,
-  Wakeup,
 } from "../kit/index.ts";
 import { type ApiSettings, callSlack } from "./api.ts";
-import { idSchema, isWrittenByPerson, markIfLate, messageSchema, readMessage, timeOf } from "./messages.ts";
+import { idSchema, isWrittenByPerson, messageSchema, readMessage, timeOf } from "./messages.ts";
 
-/** A webhook can fail with no sign on this side, so the chats are also read while nothing seems wrong. */
-const ROUND_GAP_MS = 15 * MINUTE_MS;
-const REACH_MS = 29 * DAY_MS; // Event ids are kept for 30 days. An older message could be taken in twice.
-const CLOCK_SKEW_MS = MINUTE_MS;
 const PAGE_SIZE = 200;
 const PAGES_MAX = 50;
 /** Slack allows about 50 calls a minute, and short bursts. The sender's searches for a lost message need some too. */
 const CALL_GAP_MS = 2 * SECOND_MS;
-const BURST_CALLS = 20;
 
 /** These errors hold a send until the operator acts, but must not keep the other chats from being read. */
 const CHAT_RESTRICTIONS = new Set([
@@ -31,14 +24,6 @@ const CHAT_RESTRICTIONS = new Set([
   "ekm_access_denied",
   "team_access_not_granted",
 ]);
-
-const positionSchema = z.object({
-  /** Everything that was written before this time has been read. */
-  readUntilMs: z.number(),
-  /** The pass through all chats that is under way, and the last chat that it has read. */
-  round: z.object({ beganMs: z.number(), chat: z.string() }).optional(),
-});
-type Position = z.output<typeof positionSchema>;
 
 const rowSchema = z.looseObject({
   ts: idSchema,
@@ -60,48 +45,12 @@ const identitySchema = z.object({ user_id: idSchema });
  * that its event has, so one that did arrive counts as a duplicate.
  */
 export class CatchUp {
+  readonly rounds = new HistoryRounds({ callGapMs: CALL_GAP_MS, eventsIn: (...args) => this.#eventsIn(...args) });
   readonly #api: ApiSettings;
-  readonly #createdMs = Date.now();
-  readonly #wakeup = new Wakeup();
-  #claim: AbortSignal | undefined;
-  #nextRoundMs = 0;
-  #callsInRound = 0;
   #botUser: string | undefined;
 
   constructor(api: ApiSettings) {
     this.#api = api;
-  }
-
-  /** Starts the next round without a pause, since events may have been missed. */
-  hurry(): void {
-    this.#nextRoundMs = 0;
-    this.#wakeup.ring();
-  }
-
-  /** Reads one chat. */
-  async next(
-    cursor: string | null,
-    signal: AbortSignal,
-    chatAfter: (chat: string) => Promise<string | null>,
-  ): Promise<{ events: ChannelEvent[]; cursor: string }> {
-    const from = positionSchema.safeParse(parseJson(cursor ?? "")).data;
-    // A new claim follows a time in which no replica may have been listening.
-    if (signal !== this.#claim) this.#nextRoundMs = from ? 0 : Date.now() + ROUND_GAP_MS;
-    this.#claim = signal;
-    if (!from) return at({ readUntilMs: this.#createdMs });
-
-    const { readUntilMs, round } = from;
-    if (!round) {
-      while (Date.now() < this.#nextRoundMs && !signal.aborted)
-        await this.#wakeup.wait(signal, this.#nextRoundMs - Date.now());
-      signal.throwIfAborted();
-      [this.#nextRoundMs, this.#callsInRound] = [Date.now() + ROUND_GAP_MS, 0];
-      return at({ readUntilMs, round: { beganMs: Date.now(), chat: "" } });
-    }
-    const chat = await chatAfter(round.chat);
-    if (chat === null) return at({ readUntilMs: round.beganMs });
-    const sinceMs = Math.max(readUntilMs - CLOCK_SKEW_MS, Date.now() - REACH_MS);
-    return at({ readUntilMs, round: { ...round, chat } }, await this.#eventsIn(chat, sinceMs, signal));
   }
 
   async #eventsIn(channel: string, sinceMs: number, signal: AbortSignal): Promise<ChannelEvent[]> {
@@ -119,7 +68,7 @@ export class CatchUp {
     for (const row of distinct.sort((a, b) => Number(a.ts) - Number(b.ts))) {
       const message = messageSchema.safeParse({ ...row, channel }).data;
       const event = message && (await readMessage(this.#api, message, await this.#identify(signal)));
-      if (event) events.push(markIfLate(event));
+      if (event) events.push(event);
     }
     return events;
   }
@@ -151,7 +100,7 @@ export class CatchUp {
   /** Undefined if Slack refuses this one chat. Any other failure throws, so that the chat is read again. */
   async #call(method: string, args: object, signal: AbortSignal): Promise<unknown> {
     for (;;) {
-      if (++this.#callsInRound > BURST_CALLS) await pause(CALL_GAP_MS, signal);
+      await this.rounds.pace(signal);
       const result = await callSlack(this.#api, method, args, signal);
       if (result.kind === "ok") return result.json;
       const isAboutChat = result.kind === "addressRefused" || result.kind === "messageRefused";
@@ -160,8 +109,4 @@ export class CatchUp {
       await pause(result.afterMs ?? MINUTE_MS, signal);
     }
   }
-}
-
-function at(position: Position, events: ChannelEvent[] = []): { events: ChannelEvent[]; cursor: string } {
-  return { events, cursor: JSON.stringify(position) };
 }

@@ -1,13 +1,5 @@
 import { z } from "zod";
-import {
-  type ChannelEvent,
-  listOf,
-  type MessageEvent,
-  MINUTE_MS,
-  maybe,
-  readCommand,
-  SECOND_MS,
-} from "../kit/index.ts";
+import { listOf, type MessageEvent, maybe, readCommand, SECOND_MS } from "../kit/index.ts";
 import { type ApiSettings, callSlack } from "./api.ts";
 import { type Content, contentSchema, readContent } from "./content.ts";
 
@@ -56,12 +48,6 @@ export function branchOf(ts: string, threadTs: string | undefined, personal: boo
 /** Slack's timestamps are seconds with a fraction. */
 export function timeOf(ts: string): number | undefined {
   return Math.floor(Number(ts) * SECOND_MS) || undefined;
-}
-
-/** For an event that is repeated or was found in the history. */
-export function markIfLate<Event extends ChannelEvent>(event: Event): Event {
-  const isLate = event.kind === "message" && Date.now() - (event.sentAtMs ?? Date.now()) > MINUTE_MS;
-  return isLate ? { ...event, isLate } : event;
 }
 
 /** `botUser` is the app's own user id, where Slack names it. Undefined for a message that no person wrote. */

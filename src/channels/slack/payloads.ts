@@ -1,12 +1,11 @@
 import { z } from "zod";
-import { listOf, type MessageEvent, maybe, type WebhookResult } from "../kit/index.ts";
+import { listOf, type MessageEvent, markIfLate, maybe, type WebhookResult } from "../kit/index.ts";
 import type { ApiSettings } from "./api.ts";
 import {
   branchOf,
   idSchema,
   isDirectMessage,
   isWrittenByPerson,
-  markIfLate,
   messageSchema,
   readMessage,
   timeOf,

@@ -1,12 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { type ChannelEvent, maybe, parsePayload, UnreadableError, Wakeup } from "../kit/index.ts";
+import {
+  type ChannelEvent,
+  maybe,
+  openSocket,
+  parsePayload,
+  SECOND_MS,
+  UnreadableError,
+  Wakeup,
+} from "../kit/index.ts";
 import { type ApiSettings, callSlack } from "./api.ts";
 import type { ReadPayload } from "./payloads.ts";
-import { openSocket } from "./socket.ts";
 
 /** Envelopes pile up while the database is away. Further ones are left unacknowledged, for Slack to send again. */
 const WAITING_MAX = 1000;
+/** Slack pings a socket every few seconds. */
+const SILENCE_MAX_MS = 30 * SECOND_MS;
 /** Slack replaces each socket after a few hours. Any other reason for a disconnect is a failure. */
 const RENEWAL_REASONS = new Set<string | undefined>(["warning", "refresh_requested"]);
 
@@ -110,7 +119,7 @@ export class SocketMode {
   }
 
   #readUntilRenewal(url: string, signal: AbortSignal): Promise<void> {
-    const socket = openSocket(url, signal);
+    const socket = openSocket(url, signal, SILENCE_MAX_MS);
     return new Promise((resolve, reject) => {
       socket.addEventListener("close", ({ code }) => reject(new UnreadableError(`Slack's socket closed (${code})`)));
       socket.addEventListener("message", ({ data }) => {

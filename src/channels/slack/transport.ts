@@ -27,7 +27,7 @@ export function slackTransport({ signingSecret, appToken, ...api }: SlackSetting
   const socketMode =
     appToken === undefined
       ? undefined
-      : new SocketMode(api, appToken, { readPayload, onReconnect: () => catchUp.hurry() });
+      : new SocketMode(api, appToken, { readPayload, onReconnect: () => catchUp.rounds.hurry() });
   let chatUrl: string | null = null;
 
   return {
@@ -53,7 +53,7 @@ export function slackTransport({ signingSecret, appToken, ...api }: SlackSetting
     showTyping: (to, signal) => typing.show(to, signal),
     ...(signingSecret !== undefined && { receive: (request) => receive(readPayload, signingSecret, request) }),
     ...(socketMode && { poll: (cursor, signal) => socketMode.poll(cursor, signal) }),
-    catchUp: (cursor, signal, chatAfter) => catchUp.next(cursor, signal, chatAfter),
+    catchUp: (cursor, signal, chatAfter) => catchUp.rounds.next(cursor, signal, chatAfter),
     async linkUrl() {
       chatUrl ??= await chatUrlOf(api);
       return chatUrl;

@@ -11,7 +11,7 @@ import {
   spelledOut,
 } from "../kit/index.ts";
 
-const WHATSAPP: Dialect = { ...PLAIN, line: lineWriter(content), code: fenced };
+const WHATSAPP: Dialect = { ...PLAIN, line: lineWriter(content), code: (code) => fenced(code) };
 
 export function render(reply: Reply): Part[] {
   return renderParts(reply, { dialect: WHATSAPP, limit: 4096 });

@@ -27,8 +27,8 @@ export function backticked(code: string): string {
 }
 
 /** The only fence is three backticks, so three in the code itself are kept apart by an invisible character. */
-export function fenced(code: string): string {
-  return `\`\`\`\n${code.replace(/``(?=`)/g, `$&${SOFT_HYPHEN}`)}\n\`\`\``;
+export function fenced(code: string, language = ""): string {
+  return `\`\`\`${language}\n${code.replace(/``(?=`)/g, `$&${SOFT_HYPHEN}`)}\n\`\`\``;
 }
 
 /** The marks in a line's text that could pair up with each other, or with the marks of its styles. */

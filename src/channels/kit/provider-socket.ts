@@ -1,15 +1,12 @@
 import type { Duplex } from "node:stream";
 import { type Dispatcher, WebSocket } from "undici";
-import { providerAgent, SECOND_MS } from "../kit/index.ts";
-
-/** Slack pings a socket every few seconds. */
-const SILENCE_MAX_MS = 30 * SECOND_MS;
+import { providerAgent } from "./provider-agent.ts";
 
 /**
  * Opens a WebSocket through the providers' agent, so that `HTTPS_PROXY` applies. It is cut, without a closing handshake
- * that a dead peer would never finish, when the signal aborts or nothing has passed for 30 seconds.
+ * that a dead peer would never finish, when the signal aborts or nothing has come for `silenceMaxMs`.
  */
-export function openSocket(url: string, signal: AbortSignal): WebSocket {
+export function openSocket(url: string, signal: AbortSignal, silenceMaxMs: number): WebSocket {
   let connection: Duplex | undefined;
   let bytesRead = 0;
   const dispatcher = providerAgent().compose(
@@ -27,7 +24,7 @@ export function openSocket(url: string, signal: AbortSignal): WebSocket {
     const total = connection && "bytesRead" in connection ? Number(connection.bytesRead) : 0;
     if (total === bytesRead) cut();
     bytesRead = total;
-  }, SILENCE_MAX_MS);
+  }, silenceMaxMs);
   signal.addEventListener("abort", cut);
   socket.addEventListener("close", () => {
     clearInterval(watchdog);
