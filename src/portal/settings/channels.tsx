@@ -30,7 +30,10 @@ export function Channels(): ReactNode {
   return (
     <Section title={words.title} intro={words.intro}>
       {settings.length === 0 && <p className="card-empty">{words.none}</p>}
-      <ChannelList items={settings} leads={({ address, channel }) => address !== null || (showsAll && channel.available)}>
+      <ChannelList
+        items={settings}
+        leads={({ address, channel }) => address !== null || (showsAll && channel.available)}
+      >
         {(setting) => <ChannelCard key={setting.channel.id} setting={setting} />}
       </ChannelList>
     </Section>
