@@ -32,7 +32,7 @@ test("among many channels the linked ones lead, and the rest unfold by keyboard"
   await more.press("Space");
   await expect.poll(shown).toEqual(["Portal", "Slack", "Telegram"]);
 
-  await person.prefer({ language: "de" });
+  await person.prefer({ locale: "de" });
   await page.goto(`${world.url}/#/settings`);
   const cards = (on) => on.locator(".channel-card h3").allInnerTexts();
   await expect.poll(() => cards(page)).toEqual(["Telegram"]);
