@@ -55,6 +55,8 @@ const SETTINGS = {
   drafts: "False shows only typing until a reply is complete.",
   idleSeconds: "When ROTATE starts a new thread. 7,200 by default.",
   maxOpenTurns: "For each assistant; its further turns wait. 100 by default.",
+  sendsPerSecond:
+    "The most messages that go to the provider in a second, over all chats and replicas. The module's figure by default, if it has one.",
   assistantId: "The named assistant of a chat's first thread, and of `/new` without a name. None by default.",
   behaviour: "For a channel with a module. A hosted channel's comes from its connections.",
 };
@@ -66,6 +68,12 @@ const ChannelSettings = builder.objectRef<typeof Channel.$inferType>("ChannelSet
     drafts: t.exposeBoolean("drafts", { description: SETTINGS.drafts }),
     idleSeconds: t.exposeInt("idleSeconds", { description: SETTINGS.idleSeconds }),
     maxOpenTurns: t.exposeInt("maxOpenTurns", { description: SETTINGS.maxOpenTurns }),
+    sendsPerSecond: t.exposeFloat("sendsPerSecond", { nullable: true, description: SETTINGS.sendsPerSecond }),
+    defaultSendsPerSecond: t.float({
+      nullable: true,
+      description: "The pace that the channel's module states for its provider.",
+      resolve: ({ transport }) => transport?.sendsPerSecond,
+    }),
     assistantId: t.exposeID("assistantId", { nullable: true, description: SETTINGS.assistantId }),
     behaviour: t.field({
       type: Behaviour,
@@ -86,8 +94,8 @@ builder.objectField(Channel, "settings", (t) =>
   t.field({
     type: ChannelSettings,
     nullable: true,
-    description: "The operator's settings. Null for everyone but an admin.",
-    resolve: (channel, _args, context) => (hasScope(context, "admin") ? channel : null),
+    description: "The operator's settings. Null for everyone but observers and admins.",
+    resolve: (channel, _args, context) => (hasScope(context, "observer", "admin") ? channel : null),
   }),
 );
 
@@ -100,6 +108,7 @@ const ConfigureChannelInput = builder.inputType("ConfigureChannelInput", {
     drafts: t.boolean({ required: false, description: SETTINGS.drafts }),
     idleSeconds: t.int({ required: false, description: SETTINGS.idleSeconds }),
     maxOpenTurns: t.int({ required: false, description: SETTINGS.maxOpenTurns }),
+    sendsPerSecond: t.float({ required: false, description: SETTINGS.sendsPerSecond }),
     assistantId: t.id({ required: false, description: SETTINGS.assistantId }),
     behaviour: t.field({
       type: BehaviourInput,
@@ -129,6 +138,7 @@ const channelChange = {
   drafts: z.boolean().nullish(),
   idleSeconds: count.nullish(),
   maxOpenTurns: count.nullish(),
+  sendsPerSecond: z.number().min(0.01, "must be 0.01 or more.").nullish(),
   assistantId: assistantId.nullish(),
   behaviour,
 };

@@ -46,6 +46,8 @@ export interface Channel extends ChannelFacts {
   readonly drafts: boolean;
   readonly idleSeconds: number;
   readonly maxOpenTurns: number;
+  /** The provider's pace over all chats and replicas: the operator's figure, or else the module's. */
+  readonly sendsPerSecond: number | null;
   readonly behaviour: Behaviour;
   /** The assistant of a chat's first thread, and of `/new` without a name. */
   readonly assistantId: string | null;
@@ -202,6 +204,7 @@ export class CatalogSnapshot {
       holdWhileOff: row?.holdWhileOff ?? defaults?.holdWhileOff ?? false,
       idleSeconds: row?.idleSeconds ?? DEFAULT_IDLE_SECONDS,
       maxOpenTurns: row?.maxOpenTurns ?? DEFAULT_OPEN_TURNS,
+      sendsPerSecond: row?.sendsPerSecond ?? description.transport?.sendsPerSecond ?? null,
       behaviour: row?.behaviour ?? defaults?.behaviour ?? DEFAULT_BEHAVIOUR,
       assistantId: row?.assistantId ?? null,
       ...description,

@@ -13,6 +13,7 @@ import { previewReply } from "../push/preview.ts";
 import { isOwedDelivery } from "../push/push-set.ts";
 import { mapBatched } from "../transactions/shared-transaction.ts";
 import { announceChange, eventsOf, statusOf } from "./changes.ts";
+import { isPressingLine, lineOf } from "./lines.ts";
 import { type DeliveryFacts, factsOf, factsOfReply, type QuestionColumns } from "./load-deliveries.ts";
 import { loadState, type ThreadChannelState, type ThreadChannelView } from "./load-state.ts";
 import { askToReopen } from "./outbound.ts";
@@ -132,17 +133,19 @@ const insertDelivery = statement<Record<string, unknown>>(
     flushes: "bool",
     dueAt: "timestamptz",
     chatKey: "bigint",
+    line: "text",
   },
   (item) => sql`
     with ${item}, lengthened as (
       -- A skipped delivery has no due time, and the cursor passes it at once unless others wait before it.
-      insert into lane (owner_id, thread_id, channel_id, last_seq, cursor, flush_through_seq, due_at, chat_key)
-      select "ownerId", "threadId", "channelId", 1, ("dueAt" is null)::int, flushes::int, "dueAt", "chatKey" from item
+      insert into lane (owner_id, thread_id, channel_id, last_seq, cursor, flush_through_seq, due_at, chat_key, line)
+      select "ownerId", "threadId", "channelId", 1, ("dueAt" is null)::int, flushes::int, "dueAt", "chatKey", line from item
       on conflict (thread_id, channel_id) do update set
         last_seq = lane.last_seq + 1,
         cursor = lane.cursor + (excluded.due_at is null and lane.cursor = lane.last_seq)::int,
         flush_through_seq = case when excluded.flush_through_seq > 0 then lane.last_seq + 1 else lane.flush_through_seq end,
         due_at = least(lane.due_at, excluded.due_at),
+        line = case when lane.due_at is null or ${isPressingLine(sql`excluded.line`)} then excluded.line else lane.line end,
         -- A lane belongs to the chat of its first waiting delivery.
         chat_key = case when lane.due_at is null then excluded.chat_key else lane.chat_key end
       returning id, thread_id, channel_id, last_seq
@@ -199,6 +202,7 @@ function rowOf({ id, facts, decision, replaces, failures }: NewDelivery): Record
     isRetry: reply.isRetry,
     dueAt: waits ? wakesAt : null,
     chatKey: waits ? chatKey : null,
+    line: waits ? lineOf(facts) : "",
   };
 }
 

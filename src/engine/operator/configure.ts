@@ -15,6 +15,7 @@ interface ChannelChange {
   readonly drafts?: boolean | null;
   readonly idleSeconds?: number | null;
   readonly maxOpenTurns?: number | null;
+  readonly sendsPerSecond?: number | null;
   readonly assistantId?: string | null;
   readonly behaviour?: BehaviourChange | null;
 }

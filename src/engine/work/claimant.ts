@@ -13,18 +13,35 @@ const BUSY_GAP_MS = 20;
 /** More rows than a default Postgres has locks for, so that other replicas' claims cannot hide what is free. */
 const CANDIDATES_MAX = 15_000;
 
+/** One round in this many gives pressing lines no lead, so that a crowd of pressing rows cannot starve the other lines. */
+const PLAIN_ROUND_EVERY = 20;
+
 type Signals = Omit<Claim, keyof Task>;
 
-export function groupsOf(queue: Queue): readonly string[] {
+function groupsOf(queue: Queue): readonly string[] {
   return queue.groups?.() ?? [NO_GROUP];
 }
 
-/** A relation `queue` of the rows that are due, with `group_id` whether or not the queue has groups. */
-export function dueRowsOf(queue: Queue, exceptIds: readonly string[]): RawBuilder<unknown> {
-  const group = queue.groups ? sql`group_id` : sql`${sql.lit(NO_GROUP)}::text`;
-  return sql`(
-    select id::text, ${group} as group_id, due_at from (${queue.rows}) given
-    where due_at <= now() and id::text not in (select unnest(${exceptIds}::text[]))) queue`;
+const GROUP = sql`served.group_id`;
+
+/** Selects the lines of the group `served.group_id`. A queue without lines has one. */
+function linesOf(queue: Queue): RawBuilder<unknown> {
+  return queue.lines?.(GROUP) ?? sql`select '' as line, false as is_pressing`;
+}
+
+/** Selects the ids that are due in the group `served.group_id` and the line `waiting.line`, the longest due first. */
+function dueIdsOf(queue: Queue, exceptIds: readonly string[]): RawBuilder<unknown> {
+  return sql`
+    select id::text from (${queue.rows}) given
+    where due_at <= now() and id::text not in (select unnest(${exceptIds}::text[]))
+      ${queue.groups ? sql`and given.group_id = ${GROUP}` : sql``} ${queue.lines ? sql`and given.line = waiting.line` : sql``}
+    order by due_at`;
+}
+
+/** True if a row is due in one of the groups that this replica serves. */
+export function hasDueRows(queue: Queue, exceptIds: readonly string[]): RawBuilder<boolean> {
+  return sql`exists (select from unnest(${groupsOf(queue)}::text[]) as served (group_id),
+    lateral (${linesOf(queue)}) waiting, lateral (${dueIdsOf(queue, exceptIds)} limit 1) due)`;
 }
 
 /** One queue's claims on one session. */
@@ -37,6 +54,10 @@ export class Claimant {
   /** Postgres grants a lock again to the connection that holds it, so only this keeps the replica's own work apart. */
   readonly #held = new Map<string, { group: string; done: Promise<unknown> }>();
   readonly #toRelease: string[] = [];
+  /** Each line with its group, the one that was served last at the end. */
+  readonly #servedLines = new Set<string>();
+  /** Counts the rounds that have claimed something, from 1. */
+  #rounds = 1;
   readonly #job: Job;
 
   constructor(log: Log, queue: Queue, signals: Signals) {
@@ -92,22 +113,28 @@ export class Claimant {
     if (this.#signals.session.ended.aborted) return;
     const slots = this.#freeSlots(groupsOf(this.#queue));
     if (slots.size === 0 && this.#toRelease.length === 0) return;
-    const row = await this.#locking(sql<{ claimed: [id: string, group: string][] | null }>`
+    const heedsPressing = this.#rounds % PLAIN_ROUND_EVERY > 0;
+    const row = await this.#locking(sql<{ claimed: [id: string, group: string, line: string][] | null }>`
       select (select count(pg_advisory_unlock(${this.#lock})) from unnest(${this.#toRelease.splice(0)}::text[]) id) as released,
-        (select json_agg(json_build_array(won.id, served.group_id))
+        (select json_agg(json_build_array(won.id, served.group_id, won.line))
           from unnest(${[...slots.keys()]}::text[], ${[...slots.values()]}::int[]) as served (group_id, free_slots),
             lateral (
-              select id from (
-                select id from ${dueRowsOf(this.#queue, this.heldIds())} where queue.group_id = served.group_id
+              select id, line from (
+                select line from (${linesOf(this.#queue)}) lines order by is_pressing and ${heedsPressing} desc,
+                  array_position(${[...this.#servedLines]}::text[], served.group_id || ' ' || line) nulls first) waiting,
                 -- This limit keeps the lock function above the sort, so that no row is locked and then left out.
-                order by due_at limit ${sql.lit(CANDIDATES_MAX)}) due
+                lateral (${dueIdsOf(this.#queue, this.heldIds())} limit ${sql.lit(CANDIDATES_MAX)}) due
               where pg_try_advisory_lock(${this.#lock}) limit served.free_slots) won) as claimed`);
     const claimed = row?.claimed ?? [];
-    for (const [id, group] of claimed) {
+    if (claimed.length > 0) this.#rounds++;
+    for (const [id, group, line] of claimed) {
+      this.#servedLines.delete(`${group} ${line}`);
+      this.#servedLines.add(`${group} ${line}`);
+      slots.set(group, (slots.get(group) ?? 0) - 1);
       if (!this.#held.has(id)) this.#held.set(id, { group, done: this.#work({ id, group, ...this.#signals }) });
       else this.#release(id); // Several rows had this id, or `tryNow` has it, and each took the lock once more.
     }
-    const mayHaveBacklog = claimed.length >= Math.min(...slots.values());
+    const mayHaveBacklog = [...slots.values()].includes(0);
     if (claimed.length >= BUSY_CLAIMS && !mayHaveBacklog) await pause(BUSY_GAP_MS, this.#signals.ending);
   }
 
@@ -130,6 +157,7 @@ export class Claimant {
       const free = slots.get(group);
       if (free) slots.set(group, free - 1);
     }
+    for (const [group, free] of slots) slots.set(group, Math.min(free, this.#queue.room?.(group) ?? free));
     return slots;
   }
 

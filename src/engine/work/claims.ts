@@ -7,7 +7,7 @@ import type { Sweeper } from "../../db/sweeper.ts";
 import { pause } from "../../util/wakeup.ts";
 import { apiError } from "../api-errors.ts";
 import type { Core } from "../core.ts";
-import { Claimant, dueRowsOf, groupsOf } from "./claimant.ts";
+import { Claimant, hasDueRows } from "./claimant.ts";
 import type { Queue, Task } from "./queue.ts";
 
 const HEARTBEAT_MS = 4000;
@@ -40,11 +40,7 @@ export class Claims {
     this.#queues.push(queue);
     const wake = (): void => this.#claimants.get(queue)?.wake();
     if (queue.wakesOn) this.#core.hints.on(queue.wakesOn, wake);
-    this.#sweeper.sweep(
-      () => sql`exists (select from ${dueRowsOf(queue, this.#claimants.get(queue)?.heldIds() ?? [])}
-        where group_id = any(${groupsOf(queue)}))`,
-      wake,
-    );
+    this.#sweeper.sweep(() => hasDueRows(queue, this.#claimants.get(queue)?.heldIds() ?? []), wake);
   }
 
   /**

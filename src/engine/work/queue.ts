@@ -17,6 +17,13 @@ export interface Queue {
   readonly concurrency: number;
   /** The groups that this replica serves, such as channels. Each has slots of its own, so a stalled one delays no other. */
   groups?(): readonly string[];
+  /** How many more of the group's ids could be worked on now, where something besides `concurrency` limits that. */
+  room?(group: string): number;
+  /**
+   * Selects the group's lines, as `line` and `is_pressing`. `rows` then selects each row's `line` too. The lines take turns
+   * at the group's free slots, the pressing ones first. Without lines, whatever has been due the longest is claimed first.
+   */
+  lines?(group: RawBuilder<unknown>): RawBuilder<unknown>;
   /**
    * Runs on one replica at a time for each id, and again for as long as the id is due. The work may have stopped being due
    * since it was found, so this must read the rows again. A frozen replica can wake in here after losing its claim, so

@@ -9,7 +9,7 @@ import {
   type LucideIcon,
   RotateCw,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useAction } from "../api/use-action.ts";
 import type { DeliveryFragment } from "../generated/graphql.ts";
 import { useChannelNames } from "../shell/person.ts";
@@ -17,6 +17,9 @@ import { useSentence } from "../shell/time-zone.ts";
 import { ChannelName } from "../ui/channel.tsx";
 import { useWords } from "../words/words.tsx";
 import { RETRY_DELIVERY } from "./operations.ts";
+
+/** Most replies go at once, and their sentence would only flash. */
+const WAIT_EXPLAINED_AFTER_MS = 3000;
 
 const LOOKS: Record<DeliveryFragment["state"], { icon: LucideIcon; tone: string; explained: boolean }> = {
   PENDING: { icon: LoaderCircle, tone: "muted", explained: false },
@@ -46,6 +49,16 @@ export function Deliveries({ deliveries }: { deliveries: readonly DeliveryFragme
   );
 }
 
+function useHasLasted(isTrue: boolean, forMs: number): boolean {
+  const [hasLasted, setHasLasted] = useState(false);
+  useEffect(() => {
+    setHasLasted(false);
+    const timer = isTrue ? setTimeout(() => setHasLasted(true), forMs) : undefined;
+    return () => clearTimeout(timer);
+  }, [isTrue, forMs]);
+  return isTrue && hasLasted;
+}
+
 function Delivery({ delivery }: { delivery: DeliveryFragment }): ReactNode {
   const words = useWords().deliveries;
   const channel = useChannelNames()(delivery.channelId);
@@ -54,7 +67,8 @@ function Delivery({ delivery }: { delivery: DeliveryFragment }): ReactNode {
   const isInDigest = delivery.state === "SKIPPED" && delivery.reason === "IN_DIGEST";
   const { icon: Icon, tone, explained } = LOOKS[isInDigest ? "SENT" : delivery.state];
   const sentence = useSentence(delivery);
-  const hasSentence = explained || delivery.reason === "FALLBACK" || delivery.unsentFiles > 0;
+  const hasWaited = useHasLasted(delivery.state === "PENDING", WAIT_EXPLAINED_AFTER_MS);
+  const hasSentence = explained || hasWaited || delivery.reason === "FALLBACK" || delivery.unsentFiles > 0;
   return (
     <li className={hasSentence ? "delivery explained" : "delivery"}>
       <ChannelName channel={channel} />

@@ -45,11 +45,13 @@ export async function callTransport(context: SenderContext, claim: ChatClaim, pl
   const { core, observe } = context;
   const call = hasFiles(planned) ? await withFiles(context, claim, planned) : planned;
   if ("kind" in call) return call;
+  const learn = context.paceOf(claim.channelId).beginCall(claim, call);
   const startMs = performance.now();
   const outcome = await performInTrace(call, claim).catch((err: unknown): SendOutcome => {
     core.log.error({ err, channel: claim.channelId, key: call.key }, "a channel returned no outcome");
     return { kind: "unknown", detail: "The channel's module failed" };
   });
+  learn?.(outcome);
   observe(claim.channelId, outcome.kind, performance.now() - startMs);
   return outcome;
 }

@@ -1,6 +1,8 @@
+import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { SendOutcome } from "../../../channels/kit/channel.ts";
 import { isTransientDbError } from "../../../db/database.ts";
+import { readPeers } from "../../../db/notifier.ts";
 import type { Session } from "../../../db/session.ts";
 import { batched } from "../../../util/batch.ts";
 import { pause } from "../../../util/wakeup.ts";
@@ -14,6 +16,7 @@ import type { ChatClaim } from "./chat-claim.ts";
 import { Pace } from "./pace.ts";
 
 const DATABASE_RETRY_MS = 200;
+const RECOUNT_REPLICAS_MS = 1000;
 export const ROW_LOCK_RETRY_MS = 5;
 /** A failing provider makes many transactions, which must not take the whole pool from the API. */
 const TRANSACTIONS_MAX = 3;
@@ -31,7 +34,12 @@ export class SenderContext {
   readonly core: Core;
   readonly observe: SendObserver;
   readonly openFile: OpenFile;
-  readonly pace: Pace;
+  readonly #paces = new Map<string, Pace>();
+  readonly #replicas = new LRUCache<"count", number>({
+    max: 1,
+    ttl: RECOUNT_REPLICAS_MS,
+    fetchMethod: async () => (await readPeers(this.core.db)).length,
+  });
   readonly #transactionLimit = pLimit(TRANSACTIONS_MAX);
   readonly #share: (item: { claim: ChatClaim; work: Work }) => Promise<void>;
   #reader: { readonly session: Session; loadNext(chatKey: string): Promise<Delivery[]> } | undefined;
@@ -40,7 +48,6 @@ export class SenderContext {
     this.core = core;
     this.observe = observe;
     this.openFile = openFile;
-    this.pace = new Pace(core.db);
     this.#share = sharedTransaction(
       core,
       ({ claim }) => claim.id,
@@ -50,6 +57,14 @@ export class SenderContext {
         alone: (core, work) => transact(core, work, { limit: this.#transactionLimit }),
       },
     );
+  }
+
+  paceOf(channelId: string): Pace {
+    const pace =
+      this.#paces.get(channelId) ??
+      new Pace(this.core, channelId, async () => (await this.#replicas.fetch("count")) || 1);
+    this.#paces.set(channelId, pace);
+    return pace;
   }
 
   loadNext({ id, session }: ChatClaim): Promise<Delivery[]> {

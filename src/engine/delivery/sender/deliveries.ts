@@ -29,12 +29,15 @@ export function duePart(run: LaneRun, first: Delivery): DueMessage {
       const instead = await settleWithoutSending(run, first);
       if (instead) return instead;
       const stored = nextPart?.isStored ? await loadParts(run.context.core, id, partsSent) : [];
-      if (!hasStaleHeading(first, stored)) {
-        const attempt = new PartAttempt(run, first, partsSent, stored);
-        return (await run.context.pace.isTurnOf(run.claim, attempt.transport)) ? attempt : "readAgain";
+      if (hasStaleHeading(first, stored)) {
+        await run.context.transact(run.claim, (tx) => forgetRendering(tx, first));
+        return "readAgain";
       }
-      await run.context.transact(run.claim, (tx) => forgetRendering(tx, first));
-      return "readAgain";
+      const pace = run.context.paceOf(run.claim.channelId);
+      // The lane keeps its place, and is claimed again when there is room.
+      if (partsSent === 0 && pace.isCrowdedFor(run.claim)) return "release";
+      // The decision may not have outlasted a wait. The claim keeps its turn while the lane is read again.
+      return (await pace.waitForTurn(run.claim)) ? "readAgain" : new PartAttempt(run, first, partsSent, stored);
     },
   };
 }

@@ -1,43 +1,108 @@
-import { LRUCache } from "lru-cache";
-import type { Transport } from "../../../channels/kit/channel.ts";
-import type { Db } from "../../../db/database.ts";
-import { readPeers } from "../../../db/notifier.ts";
+import pLimit from "p-limit";
+import type { SendOutcome } from "../../../channels/kit/channel.ts";
 import { SECOND_MS } from "../../../util/time.ts";
 import { pause } from "../../../util/wakeup.ts";
+import type { Core } from "../../core.ts";
+import type { Call } from "./call.ts";
 import type { ChatClaim } from "./chat-claim.ts";
+import { LearnedLimit } from "./learned-limit.ts";
 
-const RECOUNT_MS = 5 * SECOND_MS;
+/** Calls do not reach a provider as evenly as they leave, so some of its stated pace stays unused. */
+const STATED_SHARE = 0.96;
+/** Turns that a late timer has missed are made up for, within this time. */
+const CATCH_UP_MS = 50;
+/** Only the chats whose turn comes this soon are claimed. The rest wait in Postgres, where what is pressing can pass them. */
+const CLAIMED_AHEAD_MS = 250;
+const CLAIMED_AHEAD_MIN = 2;
 
 /**
- * Spaces a channel's messages evenly, where its module states the provider's pace. Each replica takes an equal share,
- * so they need not agree on every message. A message waits before its attempt starts, so a crash then loses nothing.
+ * Spaces one channel's messages evenly on this replica, where the provider's pace is stated or has been learned. Each
+ * replica takes an equal share of a stated pace, so they need not agree on every message. A message waits before its
+ * attempt starts, so a crash then loses nothing.
  */
 export class Pace {
-  /** By channel, when the next message may go. */
-  readonly #freeAtMs = new Map<string, number>();
-  /** The claims that have waited for their turn, and not yet used it. */
-  readonly #waited = new WeakSet<ChatClaim>();
-  readonly #replicas: LRUCache<"count", number>;
+  readonly #core: Core;
+  readonly #channelId: string;
+  readonly #countReplicas: () => Promise<number>;
+  readonly #learned = new LearnedLimit();
+  readonly #inOrder = pLimit(1);
+  /** The claims that have had their turn, and have made no call with it yet. */
+  readonly #withTurn = new WeakSet<ChatClaim>();
+  #replicas = 1;
+  #waiting = 0;
+  #lastTurnMs = Number.NEGATIVE_INFINITY;
 
-  constructor(db: Db) {
-    this.#replicas = new LRUCache({ max: 1, ttl: RECOUNT_MS, fetchMethod: async () => (await readPeers(db)).length });
+  constructor(core: Core, channelId: string, countReplicas: () => Promise<number>) {
+    this.#core = core;
+    this.#channelId = channelId;
+    this.#countReplicas = countReplicas;
   }
 
-  /** Takes the channel's next turn, and says whether it had to wait for it. */
-  async wait(claim: ChatClaim, { sendsPerSecond }: Transport): Promise<boolean> {
-    if (!sendsPerSecond) return false;
-    const replicas = (await this.#replicas.fetch("count")) || 1;
-    const nowMs = performance.now();
-    const turnMs = Math.max(nowMs, this.#freeAtMs.get(claim.channelId) ?? 0);
-    this.#freeAtMs.set(claim.channelId, turnMs + (replicas * SECOND_MS) / sendsPerSecond);
-    if (turnMs > nowMs) await pause(turnMs - nowMs, claim.ending);
-    return turnMs > nowMs;
+  get isLimited(): boolean {
+    return Number.isFinite(this.#perSecond);
   }
 
-  /** For a message whose decision may not outlast a wait. After false, read it again: the turn is kept for the claim. */
-  async isTurnOf(claim: ChatClaim, transport: Transport): Promise<boolean> {
-    if (this.#waited.delete(claim) || !(await this.wait(claim, transport))) return true;
-    this.#waited.add(claim);
-    return false;
+  /** How many more chats may be claimed now. */
+  get room(): number {
+    return Math.max(this.#claimedAhead - this.#waiting, 0);
+  }
+
+  /** Far more chats wait than would be claimed now, as just after the pace has fallen. */
+  isCrowdedFor(claim: ChatClaim): boolean {
+    return !this.#withTurn.has(claim) && this.#waiting >= 2 * this.#claimedAhead;
+  }
+
+  /** Resolves when the claim may make one call, or is ending. Says whether it had to wait. */
+  async waitForTurn(claim: ChatClaim): Promise<boolean> {
+    if (await this.takeFreeTurn(claim)) return false;
+    this.#waiting++;
+    await this.#inOrder(async () => {
+      // The pace may change meanwhile.
+      while (!claim.ending.aborted && !this.#tryTurn(claim))
+        await pause(Math.min(this.#nextTurnMs - performance.now(), SECOND_MS), claim.ending);
+    });
+    if (--this.#waiting <= this.#claimedAhead / 2) this.#core.hints.publishLocally(["outboundDue"]);
+    return true;
+  }
+
+  /** Takes a turn only if nobody waits for one and it is due. */
+  async takeFreeTurn(claim: ChatClaim): Promise<boolean> {
+    if (!this.isLimited || this.#withTurn.has(claim)) return true;
+    this.#replicas = await this.#countReplicas();
+    return this.#waiting === 0 && this.#tryTurn(claim);
+  }
+
+  /** Spends the claim's turn. Returns the function that learns from the call's outcome. */
+  beginCall(claim: ChatClaim, { to, operation, isDraft }: Call): ((outcome: SendOutcome) => void) | undefined {
+    this.#withTurn.delete(claim);
+    // Providers have other limits for edits and typing.
+    if (isDraft || (operation.type !== "post" && operation.type !== "template")) return undefined;
+    const call = this.#learned.noteCall(to.chat, performance.now());
+    return (outcome) => {
+      if (outcome.kind !== "busy" || !this.#learned.noteRefusal(call, performance.now(), outcome.afterMs)) return;
+      const sendsPerSecond = Number(this.#perSecond.toPrecision(2));
+      this.#core.log.info({ channel: this.#channelId, sendsPerSecond }, "a provider's limit slows its channel down");
+    };
+  }
+
+  #tryTurn(claim: ChatClaim): boolean {
+    const [nowMs, turnMs] = [performance.now(), this.#nextTurnMs];
+    if (turnMs > nowMs) return false;
+    this.#lastTurnMs = Math.max(turnMs, nowMs - CATCH_UP_MS);
+    this.#withTurn.add(claim);
+    return true;
+  }
+
+  get #nextTurnMs(): number {
+    return Math.max(this.#lastTurnMs + SECOND_MS / this.#perSecond, this.#learned.pausedUntilMs);
+  }
+
+  get #claimedAhead(): number {
+    return Math.max(Math.ceil((this.#perSecond * CLAIMED_AHEAD_MS) / SECOND_MS), CLAIMED_AHEAD_MIN);
+  }
+
+  get #perSecond(): number {
+    const stated = this.#core.catalog.current.find(this.#channelId)?.sendsPerSecond ?? Number.POSITIVE_INFINITY;
+    return Math.min((stated * STATED_SHARE) / this.#replicas, this.#learned.perSecondAt(performance.now()));
   }
 }

@@ -85,7 +85,7 @@ export class PartAttempt implements Attempt {
       return success.isLast ? "release" : "readAgain";
     }
     // At a provider's pace, the next part must wait for its turn before it starts.
-    const goesOn = !success.yields && !claim.ending.aborted && !this.transport.sendsPerSecond;
+    const goesOn = !success.yields && !claim.ending.aborted && !context.paceOf(claim.channelId).isLimited;
     const next = goesOn ? this.#next() : undefined;
     const result = await updateOnceUnlocked(this.#run, { laneId, success, start: next ? next.#start() : undefined });
     for (const hint of hintsOfChange(facts.threadId)) context.core.hints.publish(hint);

@@ -6,6 +6,7 @@ import type { OpenFile } from "../../files/outbound-files.ts";
 import { lockPerson } from "../../transactions/locks.ts";
 import type { Claim, Queue } from "../../work/queue.ts";
 import { dueLanesOf } from "../due.ts";
+import { linesOf, STANDALONE_LINE } from "../lines.ts";
 import { redecideWaiting } from "../redecide.ts";
 import type { ChatClaim } from "./chat-claim.ts";
 import { SenderContext, type SendObserver } from "./context.ts";
@@ -37,8 +38,9 @@ export class Sender implements Queue {
   readonly name = "chats";
   readonly wakesOn = ["outboundDue"] as const;
   readonly rows = sql`
-    select chat_key as id, channel_id as group_id, due_at from lane
-    union all select chat_key(channel_id, chat), channel_id, due_at from outbound`;
+    select chat_key as id, channel_id as group_id, line, due_at from lane
+    union all select chat_key(channel_id, chat), channel_id, ${STANDALONE_LINE}, due_at from outbound`;
+  readonly lines = linesOf;
   readonly concurrency: number;
   readonly #core: Core;
   readonly #context: SenderContext;
@@ -54,6 +56,10 @@ export class Sender implements Queue {
     return this.#core.catalog.current.channels.flatMap(({ id, transport, isHosted }) =>
       transport || isHosted ? id : [],
     );
+  }
+
+  room(channelId: string): number {
+    return this.#context.paceOf(channelId).room;
   }
 
   async work(claimed: Claim): Promise<void> {

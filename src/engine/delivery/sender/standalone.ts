@@ -1,5 +1,5 @@
 import assert from "node:assert";
-import { randomUUID } from "node:crypto";
+import { randomInt, randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import type { Transport } from "../../../channels/kit/channel.ts";
 import { escapeMarkdown } from "../../../channels/kit/markup/escape.ts";
@@ -20,6 +20,9 @@ import { planDraft, wakeAfter } from "./drafts.ts";
 import { settleStandalone } from "./endings.ts";
 import type { CallPlan, Plan, Standalone } from "./plan.ts";
 import type { Attempt, DueMessage } from "./send.ts";
+
+/** A range, so that the same drafts do not meet again and again. */
+const GIVING_WAY_MS = [500, 1500] as const;
 
 const readNext = lookup<Pick<ChatClaim, "id">, Standalone>(
   { id: "bigint" },
@@ -77,8 +80,7 @@ export function dueStandalone(context: SenderContext, claim: ChatClaim, message:
     needsPing: needsPing ?? false,
     async decide() {
       const plan = await planOrSettle(context, claim, message);
-      // Drafts and typing come again and again, and would take the replies' turns.
-      if (plan && !message.draft) await context.pace.wait(claim, plan.call.transport);
+      if (plan) await context.paceOf(claim.channelId).waitForTurn(claim);
       return plan && !claim.ending.aborted ? attemptAt(context, claim, message, plan) : "readAgain";
     },
   };
@@ -116,6 +118,10 @@ async function planOrSettle(
     log.error({ err, key, channel: channelId }, "a message could not be rendered");
     return giveUp("The message could not be rendered");
   }
+  // Drafts and typing come again and again, so they take only the turns that no other message wants.
+  const givesWay = message.draft && plan.kind === "call" && plan.call.operation.type !== "delete";
+  if (givesWay && !(await context.paceOf(channelId).takeFreeTurn(claim)))
+    plan = { kind: "wait", delayMs: randomInt(...GIVING_WAY_MS) };
   if (plan.kind === "call") return plan;
   if (plan.kind === "wait") {
     await queued.set({ dueAt: fromNow(plan.delayMs) }).execute();
