@@ -47,8 +47,12 @@ describe("a text that is answered as if the provider were down", () => {
     await person.expectPhone(channel, ["other", "another"]);
 
     await waitOut(world, 2);
+    // A gateway cannot be asked whether it is up, so each strike takes a message that passes.
+    const further = channel === "sms" ? ["a third"] : [];
+    for (const text of further) await world.reply(b, text);
+    await waitOut(world, further.length);
     expect(await person.outcomes()).toMatchObject({ 0: "FAILED PROVIDER_REFUSED" });
-    expect(person.phone(channel)).toEqual(["other", "another", "behind it"]);
+    expect(person.phone(channel)).toEqual(["other", "another", ...further, "behind it"]);
     const [failed] = await world.sql("select detail from delivery where state = 'FAILED'");
     expect(failed.detail).toMatch(/while the chat took other messages$/);
     expect((await person.setting(channel)).health.state).toBe("LINKED");
@@ -126,6 +130,19 @@ describe("an outage", () => {
     passes = 2;
     await waitOut(world, 1);
     expect(person.phone("sms")).toHaveLength(4);
+  });
+
+  test("of a gateway that begins after a suspect's first strike does not fail it", async ({ world }) => {
+    const { person, a, b, provider } = await chatWithBadText(world, "sms");
+    await world.reply(a, "bad");
+    await world.reply(b, "other");
+    await waitOut(world, 1, "1 s");
+    expect(await world.sql("select from outbound where strikes > 0")).toHaveLength(1);
+    provider.script(() => ({ kind: "down" }));
+    await waitOut(world, 12);
+    provider.script(() => null);
+    await waitOut(world, 1);
+    expect(person.phone("sms")).toEqual(["other", "bad"]);
   });
 
   test("that begins after a suspect's first strike does not fail it, where a ping can tell", async ({ world }) => {

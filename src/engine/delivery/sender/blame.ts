@@ -38,9 +38,11 @@ export async function blame(tx: Tx, outbound: Row<"outbound">, failure: Failure,
 }
 
 /** Returns the message's strikes, or undefined if this failure is no strike. */
-async function addStrike(tx: Tx, { key }: Row<"outbound">): Promise<number | undefined> {
+async function addStrike(tx: Tx, { key, channelId }: Row<"outbound">): Promise<number | undefined> {
+  // Only a ping shows that no outage has begun since the other message passed. Without one, each strike needs another to pass.
+  const canPing = tx.catalog.current.find(channelId)?.transport?.ping !== undefined;
   const { rows } = await sql<{ strikes: number }>`
-    update outbound set strikes = strikes + 1
+    update outbound set strikes = strikes + 1, overtaken_at = case when ${canPing} then overtaken_at end
     where key = ${key} and (strikes > 0 or overtaken_at > ${fromNow(-OVERTAKEN_WITHIN_MS)})
       and not exists (select from chat_backoff
         where channel_id = outbound.channel_id and chat = outbound.chat and failed_keys <> array[${key}])
