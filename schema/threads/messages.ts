@@ -3,7 +3,7 @@ import type { GraphQLResolveInfo } from "graphql";
 import { z } from "zod";
 import type { MessageRole, MessageStatus as Status } from "../../src/db/generated/kysely.ts";
 import { badInput, ThreadGone } from "../../src/engine/api-errors.ts";
-import { readLastEnded } from "../../src/engine/threads/messages.ts";
+import { readLastEnded, readWrittenByPerson } from "../../src/engine/threads/messages.ts";
 import { readCurrentText } from "../../src/engine/threads/reply-text.ts";
 import { TURN_FAILURES } from "../../src/engine/threads/turn-failures.ts";
 import { sendMessage } from "../../src/engine/turns/portal-message.ts";
@@ -171,6 +171,23 @@ builder.prismaObjectField(Thread, "messages", (t) =>
       const positions = Array.from({ length: to - from + 1 }, (_, index) => from + index);
       const messages = await readPage(threadId, positions, context, info);
       return messagePages.of(messages, { hasPreviousPage: from > 1, hasNextPage: to < lastPosition });
+    },
+  }),
+);
+
+builder.prismaObjectField(Thread, "personMessages", (t) =>
+  t.field({
+    type: messagePages.type,
+    description: "Only what the person wrote, oldest first.",
+    args: { ...forwardArgs, from: t.arg.int({ required: false, description: "The position to start at." }) },
+    resolve: async ({ id: threadId }, args, context, info) => {
+      const { first, after, from } = parse({ ...messagePaging, from: count.nullish() }, args);
+      const size = first ?? LIMITS.pageDefault;
+      context.budget.hold(size);
+      const behind = Math.max(after ?? 0, (from ?? 1) - 1);
+      const positions = await readWrittenByPerson(context.core.db, threadId, behind, size + 1);
+      const messages = await readPage(threadId, positions.slice(0, size), context, info);
+      return messagePages.of(messages, { hasPreviousPage: after != null, hasNextPage: positions.length > size });
     },
   }),
 );

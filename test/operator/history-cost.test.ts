@@ -23,7 +23,9 @@ async function buffersOf(connection, request) {
   return buffers;
 }
 
-test("lists by state, channel or time, and the metrics, cost the same at ten times the history", async ({ world }) => {
+test("lists by state, reason, channel, assistant or time, and the metrics, cost the same at ten times the history", async ({
+  world,
+}) => {
   const person = await world.person("telegram", "whatsapp");
   const [busy, rare] = [await person.thread({ on: ["telegram"] }), await person.thread({ on: ["whatsapp"] })];
   failNext(world.providers.whatsapp, { kind: "messageRefused" });
@@ -40,6 +42,8 @@ test("lists by state, channel or time, and the metrics, cost the same at ten tim
     { channelId: "whatsapp" },
     { channelId: "telegram", states: ["FAILED"] },
     { retryable: true },
+    ...["PROVIDER_REFUSED", "QUIET_HOURS", "QUEUED", "FALLBACK", "PUSHED"].map((reason) => ({ reasons: [reason] })),
+    { assistantId: "idle", states: ["SENT"] },
     { since },
     {},
   ];

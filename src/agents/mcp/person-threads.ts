@@ -1,5 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { hasReason, ThreadcastError } from "../../client/error.ts";
+import { hasCode, hasReason, ThreadcastError } from "../../client/error.ts";
 import type { Attachment, Client, Message, NewFile, Thread } from "../../client/index.ts";
 import { inputOf, type NewQuestion, type Question } from "../../client/questions.ts";
 import { pause } from "../../client/timing.ts";
@@ -10,6 +10,8 @@ import type { MessageAtQuery, PostReplyInput } from "../generated/graphql.ts";
 import { contentOf } from "./files.ts";
 
 const ANSWERS_MAX = 50;
+/** So few of the longest messages always fit one result. */
+const LONG_ANSWERS_MAX = 10;
 
 const MESSAGE_AT = graphql(`
   query MessageAt($threadId: ID!, $position: Int!) {
@@ -18,6 +20,16 @@ const MESSAGE_AT = graphql(`
         id position role turnId
         deliveries { channelId kind state reason sentence }
         outcomes { channelId state reason sentence }
+      }
+    }
+  }
+`);
+const ANSWERS = graphql(`
+  query Answers($threadId: ID!, $from: Int!, $first: Int!) {
+    thread(id: $threadId) {
+      personMessages(from: $from, first: $first) {
+        nodes { position text via createdAt attachments { id kind name contentType size width height state sentence } }
+        pageInfo { hasNextPage }
       }
     }
   }
@@ -203,15 +215,15 @@ export class PersonThreads {
     return this.#answersIn(id, after);
   }
 
-  /** The last position that was written before the agent's last post completed. */
+  /** The position behind which stands what the person wrote after the agent's last post completed. */
   async #positionAtLastPost(threadId: string): Promise<number> {
-    let post: Message | undefined;
+    let position = (await this.#client.messages({ threadId, last: 1 }))?.nodes[0]?.position ?? 0;
+    // A post that began as progress has a lower position than what the person wrote while it ran.
     for await (const message of this.#client.transcript(threadId)) {
-      if (isOwnReply(message)) post ??= message;
-      // A post that began as progress has a lower position than what the person wrote while it ran.
-      if (post && message.role === "PERSON") return Math.max(post.position, message.position);
+      if (isOwnReply(message)) break;
+      if (message.role === "PERSON") position = Math.min(position, message.position - 1);
     }
-    return post?.position ?? 0;
+    return position;
   }
 
   async #latestReplyIn(threadId: string): Promise<number> {
@@ -241,13 +253,15 @@ export class PersonThreads {
   }
 
   async #answersIn(threadId: string, after: number): Promise<Answers> {
-    const answers: Answers["answers"] = [];
-    for await (const { role, position, text, via, createdAt, attachments } of this.#client.history(threadId)) {
-      if (position <= after) break;
-      const files = attachments.length > 0 && { files: attachments.map(({ url: _, ...file }) => file) };
-      if (role === "PERSON") answers.unshift({ position, text, via, createdAt, ...files });
-    }
-    return { answers: answers.slice(0, ANSWERS_MAX), more: answers.length > ANSWERS_MAX };
+    const read = (first: number) => this.#client.request(ANSWERS, { threadId, from: after + 1, first });
+    const { thread } = await read(ANSWERS_MAX).catch((error: unknown) => {
+      if (!hasCode(error, "LIMIT_EXCEEDED")) throw error;
+      return read(LONG_ANSWERS_MAX);
+    });
+    const answers = (thread?.personMessages.nodes ?? []).map(({ attachments: files, ...message }) =>
+      files.length > 0 ? { ...message, files } : message,
+    );
+    return { answers, more: thread?.personMessages.pageInfo.hasNextPage ?? false };
   }
 
   async #nextAnswer(threadId: string, after: number, waitMs: number, signal: AbortSignal): Promise<void> {

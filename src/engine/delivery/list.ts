@@ -3,6 +3,7 @@ import { MAX, NIL, v7 as uuidAt } from "uuid";
 import { type Db, withIndexScans } from "../../db/database.ts";
 import { DeliveryState } from "../../db/generated/kysely.ts";
 import { DAY_MS } from "../../util/time.ts";
+import type { ReasonCode } from "../../vocabulary/enums.ts";
 import type { Access } from "../access/access.ts";
 import { type DeliveryFilter, matching, narrowedTo } from "../events/filter.ts";
 import { isWaitingAs } from "./waiting.ts";
@@ -48,30 +49,47 @@ export async function listDeliveries(db: Db, access: Access, filter: ListFilter,
  */
 export function deliveriesMatching(access: Access, asked: ListFilter, page?: Page): RawBuilder<unknown> {
   const filter = narrowedTo(access, asked);
-  const [lowestId, before, newest] = [lowestIdOf(filter), page?.before ?? MAX, page?.size ?? null];
-  const { ownerId, threadId, messageId, channelId, retryable } = filter;
-  const isWanted = sql`${matching(filter, "createdAt")} and id >= ${lowestId} and id < ${before}
+  const { ownerId, assistantId, threadId, messageId, channelId, states, reasons, retryable } = filter;
+  const newest = page?.size ?? null;
+  const isWanted = sql`${matching(filter, "createdAt")} and ${withinIds(filter, page?.before)}
     and ${retryable == null ? sql`true` : retryable ? IS_RETRYABLE : sql`not ${IS_RETRYABLE}`}`;
   if (messageId) return sql`select id from delivery where ${isWanted}`;
   if (threadId) return inLanes(sql`thread_id = ${threadId}`, isWanted);
-  if (!ownerId && !channelId && !filter.states && !retryable) {
+  if (!ownerId && !assistantId && !channelId && !states && !reasons && !retryable) {
     return sql`select id from delivery where ${isWanted} order by id desc limit ${newest}`;
   }
 
-  const states = filter.states ?? (retryable ? UNSENT_STATES : Object.values(DeliveryState));
-  const isOwn = matching({ ownerId });
-  // Reads one index range for each channel and state. `nulls last` selects those indexes over the primary key.
-  const listed = sql`
-    select found.id from (${channelId ? sql`select ${channelId}::text as id` : channelsOf(isOwn)}) channel,
-      unnest(${states.filter((state) => state !== "PENDING")}::delivery_state[]) wanted_state,
-      lateral (
-        select id from delivery
-        where channel_id = channel.id and listed_state = wanted_state and ${isWanted}
-        order by id desc nulls last limit ${newest}) found`;
+  const channels = channelId ? sql`select ${channelId}::text as id` : channelsOf(matching({ ownerId }));
+  /** Reads one index range for each channel and value. `nulls last` selects those indexes over the primary key. */
+  const listed = (column: string, values: RawBuilder<unknown>): RawBuilder<unknown> => sql`
+    select found.id from (${channels}) channel, unnest(${values}) wanted, lateral (
+      select id from delivery where channel_id = channel.id and ${sql.ref(column)} = wanted and ${isWanted}
+      order by id desc nulls last limit ${newest}) found`;
+  const ranges = rangesOf(filter);
+  const branches = [
+    listed("listedState", sql`${ranges.states.filter((state) => state !== "PENDING")}::delivery_state[]`),
+    listed("listedReason", sql`${ranges.reasons}::reason_code[]`),
+  ];
   // Pending deliveries are indexed with the sent ones. Without those, the waiting lanes are the shorter way.
-  if (!states.includes("PENDING") || states.includes("SENT")) return listed;
-  const isPending = sql`seq > lane.cursor and state = 'PENDING' and ${isWanted}`;
-  return sql`${listed} union all ${inLanes(sql`due_at is not null and ${isOwn}`, isPending)}`;
+  if (ranges.states.includes("PENDING") && !ranges.states.includes("SENT")) {
+    const isPending = sql`seq > lane.cursor and state = 'PENDING' and ${isWanted}`;
+    branches.push(inLanes(sql`due_at is not null and ${matching({ ownerId })}`, isPending));
+  }
+  return sql.join(branches, sql` union `);
+}
+
+/** The states and the reasons among whose deliveries are all that match, and as few others as possible. */
+function rangesOf({ states, reasons, retryable }: ListFilter): {
+  states: readonly DeliveryState[];
+  reasons: readonly ReasonCode[];
+} {
+  if (reasons && !reasons.includes("PUSHED"))
+    return {
+      states: reasons.includes("QUEUED") ? ["PENDING"] : [],
+      reasons: reasons.filter((reason) => reason !== "QUEUED"),
+    };
+  if (retryable) return { states: ["FAILED", "UNCONFIRMED"], reasons: ["EXPIRED"] };
+  return { states: states ?? Object.values(DeliveryState), reasons: [] };
 }
 
 /** `offset 0` keeps the join a lookup for each lane. */
@@ -92,7 +110,9 @@ function channelsOf(isOwn: RawBuilder<unknown>): RawBuilder<unknown> {
     select id from used where id <> ''`;
 }
 
-/** Ids rise with time, so `since` also ends the index scan. */
-function lowestIdOf({ since }: DeliveryFilter): string {
-  return since ? uuidAt({ msecs: Math.max(since.getTime() - CLOCK_SKEW_MS, 0) }) : NIL;
+/** Ids rise with time, so `since` and `until` also bound the index scan. */
+function withinIds({ since, until }: DeliveryFilter, before?: string | null): RawBuilder<boolean> {
+  const idAt = (time: Date, skewMs: number): string => uuidAt({ msecs: Math.max(time.getTime() + skewMs, 0) });
+  return sql`id >= ${since ? idAt(since, -CLOCK_SKEW_MS) : NIL}
+    and id < least(${before ?? MAX}::uuid, ${until ? idAt(until, CLOCK_SKEW_MS) : MAX}::uuid)`;
 }

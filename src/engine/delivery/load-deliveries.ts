@@ -174,7 +174,7 @@ export async function loadNext(reader: Reader, session: Db, chatKeys: readonly s
   return chatKeys.map((key) => byChat.get(key) ?? []);
 }
 
-/** The waiting deliveries in these slices of one person's lanes, each lane's in order. */
+/** The waiting deliveries in these slices of lanes, each lane's in order. */
 export async function loadWaiting(tx: Tx, slices: readonly LaneSlice[]): Promise<Delivery[]> {
   const lanes = sql`(select "laneId" as lane_id, "afterSeq", "throughSeq"
     from jsonb_to_recordset(${jsonb(slices)}) as slice ("laneId" bigint, "afterSeq" int, "throughSeq" int)) wanted`;
@@ -328,12 +328,11 @@ function dateOf(time: string | null | undefined): Date | null {
 
 /** Adds how the owner's fallback channel stands, for each reply that may still go there. */
 async function withFallbacks(reader: Reader, deliveries: Delivery[]): Promise<Delivery[]> {
-  const all = deliveries.map(({ facts }) => facts);
-  const channelId = all[0]?.preferences.fallbackChannel;
-  if (!channelId) return deliveries;
+  const all = deliveries.map(({ facts }) => facts).filter(({ preferences }) => preferences.fallbackChannel);
+  if (all.length === 0) return deliveries;
   const { rows } = await sql<{ messageId: string }>`
     select message_id from delivery where message_id = any(${all.map(({ messageId }) => messageId)}::uuid[])
-      and (is_fallback or channel_id = ${channelId})`.execute(reader.db);
+      and (is_fallback or channel_id = (select fallback_channel from person where id = owner_id))`.execute(reader.db);
   const served = new Set(rows.map((row) => row.messageId));
   const threads = new Map(all.map(({ ownerId, threadId }) => [threadId, { ownerId, threadId }]));
   const states = groupBy((await loadStates(reader, [...threads.values()])).flat(), ({ threadId }) => threadId);

@@ -7,7 +7,7 @@ import type { ReasonCode } from "../../vocabulary/enums.ts";
 import type { Core, Tx } from "../core.ts";
 import { type Decision, decide } from "../push/decide.ts";
 import { lockPerson } from "../transactions/locks.ts";
-import { mapBatched } from "../transactions/shared-transaction.ts";
+import { isRefusal, mapBatched, orRefusal, sharedTransaction } from "../transactions/shared-transaction.ts";
 import { transact } from "../transactions/transaction.ts";
 import { announceChange, eventsOf, statusOf } from "./changes.ts";
 import { deliverFallback } from "./enqueue.ts";
@@ -17,6 +17,9 @@ import { IS_WAITING } from "./waiting.ts";
 
 /** A backlog is decided in pages, so that it neither fills the memory nor keeps the event loop from other people. */
 const DELIVERIES_PER_PAGE = 500;
+
+/** A person with more waiting deliveries than this is decided alone, so that the others' locks are not held meanwhile. */
+const SHARED_DELIVERIES_MAX = 20;
 
 /** These reasons end a delivery although its channel is on. */
 const SKIPS_WHILE_ON: readonly ReasonCode[] = ["REROUTED", "SEEN_IN_PORTAL", "EXPIRED", "SUPERSEDED"];
@@ -49,8 +52,8 @@ interface LanePlan {
  * longer be sent is settled now, so undoing the change does not bring the delivery back. The caller holds the person's
  * or the thread's lock.
  */
-export async function redecideWaiting(tx: Tx, scope: Scope): Promise<void> {
-  const lanes = await raiseRevisions(tx.db, scope);
+export async function redecideWaiting(tx: Tx, ...scopes: Scope[]): Promise<void> {
+  const lanes = (await mapBatched(scopes, (scope) => raiseRevisions(tx.db, scope))).flat();
   if (lanes.length === 0) return;
   const plans = new Map<string, LanePlan>(lanes.map(({ laneId }) => [laneId, { id: laneId }]));
   const rerouted = new Map<string, Delivery>();
@@ -69,7 +72,7 @@ export async function redecideWaiting(tx: Tx, scope: Scope): Promise<void> {
       (isInFlight(delivery) ? inFlight : idle).push({ delivery, decision });
       if (isInFlight(delivery)) continue;
       if (decision.reasonParams?.fallback) rerouted.set(facts.messageId, delivery);
-      if (decision.reason === "WINDOW_CLOSED") behindWindow.set(facts.channel.id, delivery);
+      if (decision.reason === "WINDOW_CLOSED") behindWindow.set(`${facts.channel.id} ${facts.ownerId}`, delivery);
       hasDroppedDigest ||= delivery.isDigest && decision.verdict === "SKIP";
     }
     await markCancelled(tx, inFlight);
@@ -81,7 +84,7 @@ export async function redecideWaiting(tx: Tx, scope: Scope): Promise<void> {
   for (const { id, facts } of rerouted.values()) await deliverFallback(tx, facts, id);
   for (const { facts } of behindWindow.values()) await askToReopen(tx, facts);
   // The replies that a dropped digest stood for were decided before the digest was, and now go by themselves.
-  if (hasDroppedDigest) await redecideWaiting(tx, scope);
+  if (hasDroppedDigest) await redecideWaiting(tx, ...scopes);
 }
 
 /** For a change that alters no decision, but how a reply is sent. A sender that has read ahead must read again. */
@@ -95,17 +98,28 @@ export async function redecideChannels(core: Core, channelIds: readonly string[]
   const scopes = await core.db
     .selectFrom("lane")
     .select(["ownerId", "channelId"])
-    .distinct()
+    .select(sql<number>`sum(last_seq - cursor)::int`.as("waiting"))
     .where("channelId", "in", channelIds)
     .where("dueAt", "is not", null)
+    .groupBy(["ownerId", "channelId"])
     .execute();
-  // One person at a time, but a person whose lock is taken steps aside for the others.
+  // Those who run alone do so one at a time, but a person whose lock is taken steps aside for the others.
   const limit = pLimit(1);
-  const redecide = async (tx: Tx, scope: Scope): Promise<void> => {
-    await lockPerson(tx, scope.ownerId);
-    await redecideWaiting(tx, scope);
-  };
-  await mapBatched(scopes, (scope) => transact(core, (tx) => redecide(tx, scope), { limit }));
+  const redecide = sharedTransaction<(typeof scopes)[number], void>(
+    core,
+    ({ ownerId }) => ownerId,
+    async (tx, people) => {
+      const locks = await mapBatched(people, ({ ownerId }) => orRefusal(lockPerson(tx, ownerId)));
+      await redecideWaiting(tx, ...people.filter((_, index) => !isRefusal(locks[index])));
+      return locks;
+    },
+    {
+      name: "decisions",
+      mayShare: ({ waiting }) => waiting <= SHARED_DELIVERIES_MAX,
+      alone: (core, work) => transact(core, work, { limit }),
+    },
+  );
+  await mapBatched(scopes, redecide);
 }
 
 /** Ends these channels' backoffs, because their gateway was changed or has announced itself. */

@@ -1,13 +1,13 @@
 import { makeZip } from "client-zip";
-import { type RawBuilder, sql } from "kysely";
+import { sql } from "kysely";
 import { NIL } from "uuid";
 import type { Db, Row } from "../../db/database.ts";
 import type { Core } from "../core.ts";
 import { currentBounds } from "../events/log.ts";
 import type { Files } from "../files/files.ts";
 import { nameOnDisk } from "../files/names.ts";
+import { type Pages, pages, pagesOfEach } from "./export-pages.ts";
 
-const ROWS_PER_READ = 500;
 /** Few, since each may hold a whole reply. */
 const TEXTS_PER_READ = 25;
 
@@ -28,28 +28,15 @@ async function* entriesOf(core: Core, files: Files, ownerId: string): AsyncGener
   const { db } = core;
   // The latest events may have no position yet, and would be left out.
   await currentBounds(core);
-  const threads = (): AsyncGenerator<{ id: string }> =>
-    pages(db, NIL, "id", sql`select id from thread where owner_id = ${ownerId}`);
-  async function* ofEachThread<Result extends object>(
-    read: (threadId: string) => AsyncIterable<Result>,
-  ): AsyncGenerator<Result> {
-    for await (const { id } of threads()) yield* read(id);
-  }
-  const storedFiles = (): AsyncGenerator<Row<"file">> =>
-    ofEachThread((id) => pages(db, NIL, "id", sql`select * from file where thread_id = ${id} and state = 'READY'`));
-
   yield { name: "person.json", input: personOf(db, ownerId) };
   yield jsonLines("threads", threadsOf(db, ownerId));
-  yield jsonLines(
-    "messages",
-    ofEachThread((id) => messagesOf(db, id)),
-  );
+  yield jsonLines("messages", messagesOf(db, ownerId));
   yield jsonLines("questions", questionsOf(db, ownerId));
   yield jsonLines("approvals", approvalsOf(db, ownerId));
   yield jsonLines("deliveries", deliveriesOf(db, ownerId));
   yield jsonLines("events", eventsOf(db, ownerId));
   yield jsonLines("inbound-events", inboundEventsOf(db, ownerId));
-  for await (const file of storedFiles()) {
+  for await (const file of storedFilesOf(db, ownerId)) {
     const input = files.read(file);
     try {
       yield { name: pathOf(file), input };
@@ -92,7 +79,7 @@ async function* personOf(db: Db, id: string): AsyncGenerator<string> {
   yield `${JSON.stringify(person, null, 2)}\n`;
 }
 
-function threadsOf(db: Db, ownerId: string): AsyncIterable<object> {
+function threadsOf(db: Db, ownerId: string): Pages {
   const threads = sql`
     select id, key, title, topics, assistant_id, origin, conversation_id, push_mode, archived, seen_position,
       created_at, updated_at
@@ -100,7 +87,7 @@ function threadsOf(db: Db, ownerId: string): AsyncIterable<object> {
   return pages(db, NIL, "id", threads);
 }
 
-async function* messagesOf(db: Db, threadId: string): AsyncGenerator<object> {
+async function* messagesOf(db: Db, ownerId: string): Pages {
   type Message = { position: number; attachments: Pick<Row<"file">, "id" | "name" | "state">[] };
   const messages = sql`
     select id, thread_id, position, role, status, via, key, urgent, in_reply_to, created_at, completed_at, edited_at,
@@ -108,17 +95,22 @@ async function* messagesOf(db: Db, threadId: string): AsyncGenerator<object> {
       coalesce((select string_agg(text, '' order by end_offset) from reply_chunk where message_id = message.id), text) as text,
       array(select json_build_object('id', id, 'name', name, 'contentType', content_type, 'size', size, 'state', state)
         from attachment join file on file.id = file_id where message_id = message.id order by attachment.position) as attachments
-    from message where thread_id = ${threadId}`;
-  for await (const message of pages<Message>(db, 0, "position", messages, TEXTS_PER_READ)) {
-    const attachments = message.attachments.map((file) => ({
-      ...file,
-      path: file.state === "READY" ? pathOf(file) : null,
+    from message where thread_id = parent.id`;
+  for await (const page of pagesOfEach<Message>(
+    db,
+    { table: "thread", ownerId },
+    "position",
+    messages,
+    TEXTS_PER_READ,
+  )) {
+    yield page.map((message) => ({
+      ...message,
+      attachments: message.attachments.map((file) => ({ ...file, path: file.state === "READY" ? pathOf(file) : null })),
     }));
-    yield { ...message, attachments };
   }
 }
 
-function questionsOf(db: Db, ownerId: string): AsyncIterable<object> {
+function questionsOf(db: Db, ownerId: string): Pages {
   const questions = sql`
     select id, thread_id, message_id, detail, choices, free_text, state, expires_at, ended_at, choice_id, answer_text,
       answered_via, salt, approval_id
@@ -127,7 +119,7 @@ function questionsOf(db: Db, ownerId: string): AsyncIterable<object> {
 }
 
 /** The approvals that name the person or were requested in their turn, with their own vote and nobody else's. */
-function approvalsOf(db: Db, personId: string): AsyncIterable<object> {
+function approvalsOf(db: Db, personId: string): Pages {
   const approvals = sql`
     select approval.id, state, quorum, expires_at, ended_at, case when owner_id = ${personId} then turn_id end as turn_id,
       ask_at, question_id, approved, voted_via, voted_at
@@ -138,49 +130,35 @@ function approvalsOf(db: Db, personId: string): AsyncIterable<object> {
 }
 
 /** By lane, which also finds the deliveries of recently deleted threads. */
-async function* deliveriesOf(db: Db, ownerId: string): AsyncGenerator<object> {
-  for await (const lane of pages<{ id: string }>(db, 0, "id", sql`select id from lane where owner_id = ${ownerId}`)) {
-    const deliveries = sql`
-      select id, thread_id, message_id, channel_id, seq, state, reason, detail, attempts, replaces, created_at, updated_at
-      from delivery where lane_id = ${lane.id}`;
-    yield* pages(db, 0, "seq", deliveries);
-  }
+function deliveriesOf(db: Db, ownerId: string): Pages {
+  const deliveries = sql`
+    select id, thread_id, message_id, channel_id, seq, state, reason, detail, attempts, replaces, created_at, updated_at
+    from delivery where lane_id = parent.id`;
+  return pagesOfEach(db, { table: "lane", ownerId }, "seq", deliveries);
 }
 
 /** Those of deliveries would only repeat `deliveriesOf`. */
-function eventsOf(db: Db, ownerId: string): AsyncIterable<object> {
+function eventsOf(db: Db, ownerId: string): Pages {
   const events = sql`
     select position, type, at, assistant_id, thread_id, data from event
     where owner_id = ${ownerId} and type <> 'delivery.changed'`;
   return pages(db, 0, "position", events);
 }
 
-function inboundEventsOf(db: Db, ownerId: string): AsyncIterable<object> {
+function inboundEventsOf(db: Db, ownerId: string): Pages {
   const events = sql`select id, channel_id, outcome, reason, received_at from inbound_event where owner_id = ${ownerId}`;
   return pages(db, 0, "id", events);
 }
 
-/** The rows of `query` in the order of the column `key`, starting behind `start`. */
-async function* pages<Result extends object>(
-  db: Db,
-  start: string | number,
-  key: string,
-  query: RawBuilder<unknown>,
-  size = ROWS_PER_READ,
-): AsyncGenerator<Result> {
-  for (let after: unknown = start; after !== undefined; ) {
-    const { rows } = await sql<Result>`
-      select * from (${query}) page where ${sql.ref(key)} > ${after} order by ${sql.ref(key)} limit ${size}`.execute(
-      db,
-    );
-    yield* rows;
-    after = (rows[size - 1] as Record<string, unknown> | undefined)?.[key];
-  }
+async function* storedFilesOf(db: Db, ownerId: string): AsyncGenerator<Row<"file">> {
+  const files = sql`
+    select * from file where state = 'READY' and thread_id in (select id from thread where owner_id = ${ownerId})`;
+  for await (const page of pages<Row<"file">>(db, NIL, "id", files)) yield* page;
 }
 
-function jsonLines(name: string, rows: AsyncIterable<object>): Entry {
+function jsonLines(name: string, rows: Pages): Entry {
   async function* lines(): AsyncGenerator<string> {
-    for await (const row of rows) yield `${JSON.stringify(row)}\n`;
+    for await (const page of rows) yield page.map((row) => `${JSON.stringify(row)}\n`).join("");
   }
   return { name: `${name}.jsonl`, input: lines() };
 }

@@ -119,6 +119,14 @@ export function keyed(key: string | null | undefined, ...content: unknown[]): Pi
   return key ? { key, keyDigest: digestOf(...content) } : { key: null, keyDigest: null };
 }
 
+/** The positions of the person's own messages behind `position`, in order. */
+export async function readWrittenByPerson(db: Db, threadId: string, position: number, rows: number): Promise<number[]> {
+  const found = await sql<Pick<Message, "position">>`
+    select position from message where thread_id = ${threadId} and role = 'PERSON' and position > ${position}::bigint
+    order by position limit ${rows}`.execute(db);
+  return found.rows.map((row) => row.position);
+}
+
 interface TranscriptPage {
   readonly threadId: string;
   /** The position of the message that the page ends before. */
