@@ -100,7 +100,7 @@ export function Composer({ threadId, answering, hasOpenQuestion, hint, onSent }:
         />
         {answering && (
           <button type="button" className="button stop" aria-label={words.stop} onClick={() => stop({ threadId })}>
-            <Square /> {words.stopShort}
+            <Square /> <span>{words.stopShort}</span>
           </button>
         )}
         <IconButton type="submit" className="send" icon={ArrowUp} label={words.send} disabled={!sendable} />

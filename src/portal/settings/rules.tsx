@@ -66,6 +66,7 @@ function RuleRow({ rule, isRemoved, onRemoved, onEdit }: RowProps): ReactNode {
   const toast = useToast();
   /** How many waiting replies the removal would drop, while the person is asked about that. */
   const [atStake, setAtStake] = useState(0);
+  const [checking, setChecking] = useState(false);
   const channel = useChannelNames()(rule.channelId);
   const ready = usePushChannels().some((setting) => setting.channel.id === rule.channelId && isReady(setting));
   const [remove, removing] = useAction(DELETE_RULE);
@@ -81,14 +82,16 @@ function RuleRow({ rule, isRemoved, onRemoved, onEdit }: RowProps): ReactNode {
   };
   // Bringing the rule back does not bring back the replies that waited, so their loss is asked about first.
   const removeOrAsk = async (): Promise<void> => {
+    setChecking(true);
     const { data, error } = await client.query(REPLIES_WAITING_ON_RULE, { id: rule.id }, OVER_HTTP);
+    setChecking(false);
     if (error) toast(failures[failureOf(error)]);
     else if (data?.repliesWaitingOnRule) setAtStake(data.repliesWaitingOnRule);
     else await removeNow();
   };
   const removeOrRestore = async (event: MouseEvent): Promise<void> => {
     const isSecondClick = event.detail > 1;
-    if (isSecondClick || removing || restoring) return;
+    if (isSecondClick || checking || removing || restoring) return;
     if (!isRemoved) await removeOrAsk();
     else if (await create({ topic: rule.topic, channel: rule.channelId })) onRemoved(false);
   };

@@ -48,7 +48,8 @@ export function Shell(): ReactNode {
         )}
         {sideBySide && sidebar}
         <main ref={main} className="main" tabIndex={-1}>
-          {route.page === "home" && (sideBySide ? <Home lists={lists} onCreate={create} /> : sidebar)}
+          {route.page === "home" &&
+            (sideBySide ? <Home lists={lists} creating={creating} onCreate={create} /> : sidebar)}
           {route.page === "questions" && <QuestionsPage questions={lists.questions} />}
           {route.page === "settings" && <SettingsPage />}
           {/* The server words each delivery's sentence, so another language means reading the thread again. */}
@@ -68,10 +69,18 @@ export function Shell(): ReactNode {
   );
 }
 
-function Home({ lists, onCreate }: { lists: ThreadLists; onCreate: () => void }): ReactNode {
+interface HomeProps {
+  readonly lists: ThreadLists;
+  readonly creating: boolean;
+  readonly onCreate: () => void;
+}
+
+function Home({ lists, creating, onCreate }: HomeProps): ReactNode {
   const words = useWords().threads;
   const { threads } = lists.active;
-  const [justArrived] = useState(threads === null);
+  const [justArrived, setJustArrived] = useState(threads === null);
+  // Opening the latest thread would close the dialog, with what is typed in it.
+  if (creating && justArrived) setJustArrived(false);
   const latest = threads?.[0]?.id;
   useEffect(() => {
     if (justArrived && latest) location.replace(threadHref(latest));

@@ -71,7 +71,7 @@ export function spellSize(bytes: number, language: string): string {
       : bytes < 1e9
         ? [bytes / 1e6, "megabyte"]
         : [bytes / 1e9, "gigabyte"];
-  return count.toLocaleString(language, { style: "unit", unit, maximumFractionDigits: 1 });
+  return count.toLocaleString(language, { style: "unit", unit, maximumFractionDigits: 1 }).replace(" ", "\u00a0");
 }
 
 export function takePastedFiles(event: ClipboardEvent, onFiles: (files: File[]) => void): void {

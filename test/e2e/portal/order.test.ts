@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { byCompletion, seenMarks } from "../../../src/portal/chat/order.ts";
+import { asRun, byCompletion, seenMarks } from "../../../src/portal/chat/order.ts";
 
 const at = (second: number) => new Date(second * 1000).toISOString();
 const written = (position: number, second: number) =>
@@ -22,4 +22,9 @@ test("a running reply stands last, and no mark passes it", () => {
   const shown = [reply(1, 1), reply(2), reply(3, 3)].sort(byCompletion);
   expect(shown.map(({ position }) => position)).toEqual([1, 3, 2]);
   expect(Object.fromEntries(seenMarks(shown))).toEqual({ 1: 1, 3: 1 });
+});
+
+test("loaded positions are followed as one run, and the replies that began before it", () => {
+  expect(asRun([7, 8, 9, 2, 5])).toEqual({ from: 7, including: [2, 5] });
+  expect(asRun([])).toEqual({ from: 0, including: [] });
 });

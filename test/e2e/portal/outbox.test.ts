@@ -112,7 +112,7 @@ test("a thread's form makes one thread, warns before saving, and saves only what
   expect(await person.threads()).toEqual([]);
   await dialog.getByLabel("Topics").fill("tag:a");
   await button(dialog, "Create thread").click();
-  await page.getByText("cannot be reached").waitFor();
+  await page.getByText("may still happen").waitFor();
   await dialog.getByLabel("Title").fill("Plans");
   await button(dialog, "Create thread").click();
   await link(page, "Plans").waitFor();

@@ -163,7 +163,7 @@ test("a turn that begins again shows one reply, says when it waits, and can be s
   await ask(world, thread.id, { turnId });
   await textOf(replies.last()).toMatch(/Once more\s+Waits for your answer/);
   await button(page, "Stop the reply").click();
-  await textOf(replies).toMatch(/Once more\s+This reply was not finished/);
+  await textOf(replies).toMatch(/Once more\s+You stopped this reply/);
   await textOf(replies).toContain("Withdrawn");
 });
 

@@ -114,7 +114,7 @@ test("the page catches up by itself after a restart of the server", async ({ wor
   await world.replica.stop();
   await page.getByText("Reconnecting").waitFor();
   await toggle(page, "WhatsApp").click();
-  await page.getByText("The server cannot be reached").waitFor();
+  await page.getByText("The server does not answer").waitFor();
   expect(await toggle(page, "WhatsApp").isChecked()).toBe(false);
 
   // On another port, where the page cannot hear of it.
@@ -130,7 +130,7 @@ test("the page catches up by itself after a restart of the server", async ({ wor
   await textOf(page.getByRole("navigation")).toContain("Made meanwhile");
   await textOf(page.getByRole("navigation")).not.toContain("Doomed");
   await page.getByText("Reconnecting").waitFor({ state: "detached" });
-  await page.getByText("The server cannot be reached").waitFor({ state: "detached", timeout: 1000 });
+  await page.getByText("The server does not answer").waitFor({ state: "detached", timeout: 1000 });
   expect(await page.getByLabel("Message the assistant").inputValue()).toBe("Half a thought");
 });
 
