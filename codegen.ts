@@ -1,11 +1,15 @@
 import type { CodegenConfig } from "@graphql-codegen/cli";
 
+// A folder's operations end up in one module. The operator's page has its own, so that nobody else downloads them.
+const FOLDERS = ["src/client", "src/agents", "src/portal", "src/portal/operator", "src/demo", "test"];
+
 /** Types the operations written under `folder`, into its own `generated/`. */
 function operationsIn(folder: string): CodegenConfig["generates"] {
+  const nested = FOLDERS.filter((other) => other.startsWith(`${folder}/`));
   return {
     [`${folder}/generated/`]: {
       preset: "client",
-      documents: [`${folder}/**/*.{ts,tsx}`, `!${folder}/generated/**`],
+      documents: [`${folder}/**/*.{ts,tsx}`, `!${folder}/generated/**`, ...nested.map((inner) => `!${inner}/**`)],
       presetConfig: { fragmentMasking: false },
       config: { scalars: { DateTime: "string", ID: "string" }, enumsAsTypes: true, useTypeImports: true },
     },
@@ -17,5 +21,5 @@ export default {
   ignoreNoDocuments: true,
   importExtension: ".ts",
   emitLegacyCommonJSImports: false,
-  generates: Object.assign({}, ...["src/client", "src/agents", "src/portal", "src/demo", "test"].map(operationsIn)),
+  generates: Object.assign({}, ...FOLDERS.map(operationsIn)),
 } satisfies CodegenConfig;

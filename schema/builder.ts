@@ -92,6 +92,9 @@ export function allow(...anyOf: Scope[]): { anyOf: Scope[] } {
   return { anyOf };
 }
 
+/** Who may read how the installation is doing. Such a field holds no text, title or address. */
+export const OPERATORS = allow("observer", "admin");
+
 /** An enum, from the description of each value. */
 export function enumOf<Value extends string>(name: string, description: string, meanings: Record<Value, string>) {
   const values = Object.entries<string>(meanings).map(([value, meaning]) => [value, { value, description: meaning }]);

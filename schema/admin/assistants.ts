@@ -2,7 +2,7 @@ import { z } from "zod";
 import { assistantOf, type ThreadAssistant } from "../../src/engine/catalog/thread-assistant.ts";
 import { putAssistant } from "../../src/engine/operator/assistants.ts";
 import { assistantsOf } from "../../src/engine/threads/assistants.ts";
-import { allow, builder, payloadOf } from "../builder.ts";
+import { allow, builder, OPERATORS, payloadOf } from "../builder.ts";
 import { accessOf, callerOf } from "../context.ts";
 import { assistantId, line, parse } from "../input.ts";
 import { Person } from "../people/people.ts";
@@ -49,7 +49,7 @@ builder.queryField("assistants", (t) =>
   t.field({
     type: [Assistant],
     description: "Every named assistant, by id.",
-    authScopes: allow("admin"),
+    authScopes: OPERATORS,
     resolve: async (_root, _args, { core }) => (await core.catalog.fresh(core.db)).assistants,
   }),
 );

@@ -8,12 +8,13 @@ import {
   putGateway,
   rotateGatewaySecret,
 } from "../../src/engine/operator/gateways.ts";
-import { allow, builder, DeletePayload, IdInput, payloadOf } from "../builder.ts";
+import { allow, builder, DeletePayload, IdInput, OPERATORS, payloadOf } from "../builder.ts";
 import { callerOf, ownerUnless } from "../context.ts";
 import { channelId, name, parse, receiverUrl, text } from "../input.ts";
 import { ATTACHMENTS, attachments } from "../threads/files.ts";
 import { Behaviour, BehaviourInput, behaviour, maxTextLength } from "./channels.ts";
 import { InboundEventPayload } from "./inbound-events.ts";
+import { ORIGIN_FOR_OBSERVERS, shownUrl } from "./receiver-url.ts";
 
 const PROVIDER = "The one hosted channel that may use it. Without one, any that the gateway serves may.";
 const URL_OF_GATEWAY = "Where its operations are posted.";
@@ -44,7 +45,7 @@ const Gateway = builder.objectRef<Pick<Row<"gateway">, "id" | "url" | "channels"
   description: "A program that serves hosted channels.",
   fields: (t) => ({
     id: t.exposeID("id", { description: "Its token's `sub`." }),
-    url: t.exposeString("url", { description: URL_OF_GATEWAY }),
+    url: t.string({ description: `${URL_OF_GATEWAY} ${ORIGIN_FOR_OBSERVERS}`, resolve: shownUrl }),
     channels: t.exposeIDList("channels", { description: CHANNELS }),
     connections: t.field({
       type: [ProviderConnection],
@@ -151,7 +152,7 @@ builder.queryField("gateways", (t) =>
   t.field({
     type: [Gateway],
     description: "The gateways and their connections.",
-    authScopes: allow("admin"),
+    authScopes: OPERATORS,
     resolve: async (_root, _args, { core }) => (await core.catalog.fresh(core.db)).gateways,
   }),
 );

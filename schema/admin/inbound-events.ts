@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { InboundOutcome as Outcome } from "../../src/db/generated/kysely.ts";
 import type { InboundEvent as StoredEvent } from "../../src/engine/inbox/store-events.ts";
-import { allow, builder, enumOf, IdInput, payloadOf } from "../builder.ts";
+import { allow, builder, enumOf, IdInput, OPERATORS, payloadOf } from "../builder.ts";
 import { channelId, name, parse } from "../input.ts";
 import { cursor, cursorFor, forwardArgs, pageSize, pagesOf } from "../pages.ts";
 import { pageCost, SCAN_COST } from "../plugins/cost.ts";
@@ -38,7 +38,7 @@ builder.queryField("inboundEvents", (t) =>
     type: inboundPages.type,
     description: "What channels handed in and what became of it, newest first.",
     complexity: (args) => pageCost(args, SCAN_COST),
-    authScopes: allow("admin"),
+    authScopes: OPERATORS,
     args: {
       channel: t.arg.id({ required: false, description: "Only those of this channel." }),
       ownerId: t.arg.id({ required: false, description: "Only those of this person." }),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type TurnFailure as Failure, TURN_FAILURES } from "../../src/engine/threads/turn-failures.ts";
 import { readUnfinishedTurns, type TurnStatus as Status } from "../../src/engine/turns/status.ts";
-import { allow, builder, enumOf } from "../builder.ts";
+import { builder, enumOf, OPERATORS } from "../builder.ts";
 import { name, parse } from "../input.ts";
 import { cursor, cursorFor, listArgs, listSize } from "../pages.ts";
 import { SCAN_COST } from "../plugins/cost.ts";
@@ -38,7 +38,7 @@ builder.queryField("turnStatus", (t) =>
     type: [TurnStatus],
     description: "This person's turns that wait, run, or failed in the last day, oldest first.",
     complexity: SCAN_COST,
-    authScopes: allow("admin"),
+    authScopes: OPERATORS,
     args: { ownerId: t.arg.id({ description: "Which person." }), ...listArgs(TURNS_OF_PAGE) },
     resolve: (_root, args, { core }) => {
       const { ownerId, ...page } = parse(

@@ -7,10 +7,11 @@ import {
 } from "../../src/engine/operator/webhooks/changes.ts";
 import { readWebhooks, type WebhookStatus } from "../../src/engine/operator/webhooks/status.ts";
 import { LIMITS } from "../../src/vocabulary/limits.ts";
-import { allow, builder, DeletePayload, IdInput } from "../builder.ts";
+import { allow, builder, DeletePayload, IdInput, OPERATORS } from "../builder.ts";
 import { callerOf } from "../context.ts";
 import { eventTypes } from "../events/events.ts";
 import { assistantId, between, name, parse, receiverUrl } from "../input.ts";
+import { ORIGIN_FOR_OBSERVERS, shownUrl } from "./receiver-url.ts";
 
 const SHARED = {
   id: "The admin's name for it.",
@@ -24,7 +25,7 @@ const Webhook = builder.objectRef<WebhookStatus>("Webhook").implement({
   description: "An endpoint that is sent events as Standard Webhooks, in order and at least once.",
   fields: (t) => ({
     id: t.exposeID("id", { description: SHARED.id }),
-    url: t.exposeString("url", { description: SHARED.url }),
+    url: t.string({ description: `${SHARED.url} ${ORIGIN_FOR_OBSERVERS}`, resolve: shownUrl }),
     types: t.exposeStringList("types", { description: SHARED.types }),
     assistantId: t.exposeID("assistantId", { nullable: true, description: SHARED.assistantId }),
     batchSize: t.exposeInt("batchSize", { description: SHARED.batchSize }),
@@ -86,7 +87,7 @@ builder.queryField("webhooks", (t) =>
   t.field({
     type: [Webhook],
     description: "The webhooks, and how each is doing.",
-    authScopes: allow("admin"),
+    authScopes: OPERATORS,
     resolve: (_root, _args, { core }) => readWebhooks(core.db),
   }),
 );

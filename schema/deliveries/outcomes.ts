@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { ChannelOutcome as OnChannel } from "../../src/engine/delivery/outcomes.ts";
 import { type ReplyOutcome as OfReply, readOutcomes } from "../../src/engine/operator/outcomes.ts";
 import { sentenceOf } from "../../src/language/speak.ts";
-import { allow, builder } from "../builder.ts";
+import { builder, OPERATORS } from "../builder.ts";
 import { name, parse } from "../input.ts";
 import { cursor, cursorFor, cursorTime, forwardArgs, pageSize, pagesOf } from "../pages.ts";
 import { ReasonCode } from "../pushing/decisions.ts";
@@ -72,7 +72,7 @@ builder.queryFields((t) => ({
     type: outcomePages.type,
     description:
       "What became of this person's replies, newest first. Unlike `explain`, it is not changed by later settings.",
-    authScopes: allow("admin"),
+    authScopes: OPERATORS,
     args: {
       ownerId: t.arg.id({ description: "Which person." }),
       since: t.arg({ type: "DateTime", required: false, description: "Only replies completed at this time or later." }),

@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { accessToEvents } from "../../src/engine/access/access.ts";
-import { formatCursor, parseCursor } from "../../src/engine/events/cursor.ts";
-import { type LoggedEvent, readAnswers } from "../../src/engine/events/log.ts";
+import { formatCursor } from "../../src/engine/events/cursor.ts";
+import { type LoggedEvent, readAnswers, readEventsBefore } from "../../src/engine/events/log.ts";
 import { EVENT_TYPES } from "../../src/vocabulary/events.ts";
 import { allow, builder } from "../builder.ts";
 import { type Context, callerOf } from "../context.ts";
 import { id, name, parse } from "../input.ts";
-import { forwardArgs, pageSize, pagesOf } from "../pages.ts";
+import { forwardArgs, pagesOf } from "../pages.ts";
 import { pageCost, SCAN_COST } from "../plugins/cost.ts";
 import { Event } from "./interface.ts";
-import { ABOUT, CursorRange, followEvents, pageOfEvents, type Reading, streamed } from "./read.ts";
+import { ABOUT, CursorRange, followEvents, newestFirst, pageOfEvents, type Reading, streamed } from "./read.ts";
 import { QuestionEvent } from "./types.ts";
 
 const READERS = allow("person", "assistant", "observer", "admin");
@@ -57,8 +57,21 @@ builder.queryFields((t) => ({
     description: `${ABOUT.list} Observers and admins read all events, an assistant those of its threads, and a person their own.`,
     complexity: (args) => pageCost(args, SCAN_COST),
     authScopes: READERS,
-    args: { filter: t.arg({ type: EventFilter, required: false }), ...forwardArgs },
-    resolve: (_root, args, context) => pageOfEvents(context, eventPages, readingOf(context, args), args),
+    args: {
+      filter: t.arg({ type: EventFilter, required: false }),
+      newestFirst: t.arg.boolean({
+        required: false,
+        description: "Lists them from the log's end back to the oldest kept event.",
+      }),
+      ...forwardArgs,
+    },
+    resolve(_root, args, context) {
+      const reading = readingOf(context, args);
+      if (!args.newestFirst) return pageOfEvents(context, eventPages, reading, args);
+      return newestFirst(context, eventPages, args, (before, limit) =>
+        readEventsBefore(context.core.db, reading.access, reading.filter, before, limit),
+      );
+    },
   }),
   eventCursors: t.field({
     type: CursorRange,
@@ -73,14 +86,10 @@ builder.queryFields((t) => ({
     complexity: (args) => pageCost(args, SCAN_COST),
     authScopes: allow("person"),
     args: forwardArgs,
-    resolve: async (_root, args, context) => {
-      const paging = parse({ first: pageSize, after: name.nullish() }, args);
-      const { latest } = await context.feed.bounds();
-      const before = paging.after ? parseCursor(paging.after, latest) : null;
-      return answerPages.forward(context, paging, (limit) =>
+    resolve: (_root, args, context) =>
+      newestFirst(context, answerPages, args, (before, limit) =>
         readAnswers(context.core.db, callerOf(context).id, before, limit),
-      );
-    },
+      ),
   }),
 }));
 

@@ -49,6 +49,19 @@ export async function pageOfEvents<Event extends LoggedEvent>(
   return page;
 }
 
+/** A page of a list that runs back through the log. Its cursors never expire: the list only ends sooner. */
+export async function newestFirst<Event extends LoggedEvent>(
+  context: Context,
+  pages: Pages<Event>,
+  args: unknown,
+  read: (before: Cursor | null, limit: number) => Promise<Event[]>,
+): Promise<Connection<Event>> {
+  const paging = parse({ first: pageSize, after: name.nullish() }, args);
+  const { latest } = await context.feed.bounds();
+  const before = paging.after ? parseCursor(paging.after, latest) : null;
+  return pages.forward(context, paging, (limit) => read(before, limit));
+}
+
 export async function followEvents(
   context: Context,
   field: "events" | "deliveryEvents",

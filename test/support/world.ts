@@ -189,14 +189,14 @@ export class World {
 
   /**
    * Lets time pass, by moving every stored time back. The database's clock is the only one that decides. Many tests have
-   * no assistant, so the notice that says so falls due only with `unattended`.
+   * no assistant, so the notice that says so falls due only with `unattended`. The hourly counts stay, since the hour is their key.
    */
   async advance(interval: string, { unattended = false } = {}) {
     const tables = await this.sql(
       `
       select format('update %I set %s', table_name, string_agg(format('%1$I = %1$I - interval %2$L', column_name, $1::text), ', '))
       from information_schema.columns where table_schema = 'threadcast' and data_type = 'timestamp with time zone'
-        and ($2 or column_name <> 'unattended_at')
+        and ($2 or column_name <> 'unattended_at') and table_name <> 'delivery_count'
       group by table_name order by table_name`,
       [interval, unattended],
     );

@@ -15,6 +15,7 @@ import type { EventAccess } from "../access/access.ts";
 import { apiError } from "../api-errors.ts";
 import type { Core } from "../core.ts";
 import { transact } from "../transactions/transaction.ts";
+import { countingOf } from "./counts.ts";
 import { beginEpoch, type Cursor, epochAt, resumeAt, THIS_SERVER } from "./cursor.ts";
 import { type EventFilter, matching, narrowedTo } from "./filter.ts";
 
@@ -66,8 +67,8 @@ export async function numberEvents(core: Core): Promise<void> {
           from unnest(array(select id from event where position is null order by id limit ${sql.lit(NUMBERED_AT_ONCE)}))
             with ordinality as next (id, place)
           where event.id = next.id
-          returning 1
-        ), counted as (select count(*)::int as count from numbered)
+          returning delivery_id, channel_id, state, at
+        ), ${countingOf(sql`numbered`)}, counted as (select count(*)::int as count from numbered)
         update event_log set last_position = last_position + count from counted where count > 0 returning count`.execute(
         tx.db,
       );
@@ -123,6 +124,17 @@ export async function readEvents(
   return rows.map((row) => ({ ...eventOf(row), prunedAtStart: after.prunedAtStart }));
 }
 
+/** The last matching events before `before`, or of the whole log, newest first. */
+export async function readEventsBefore(
+  db: Db,
+  access: EventAccess,
+  filter: EventFilter,
+  before: Cursor | null,
+  limit: number,
+): Promise<LoggedEvent[]> {
+  return (await backwards(selectEvents(db, access, filter), before, limit).execute()).map(eventOf);
+}
+
 /** The events of a person's answers, newest first. */
 export async function readAnswers(
   db: Db,
@@ -130,18 +142,23 @@ export async function readAnswers(
   before: Cursor | null,
   limit: number,
 ): Promise<LoggedEvent<QuestionMembers>[]> {
-  const rows = await selectEvents(db, { ownerId }, {})
+  const rows = await backwards(selectEvents(db, { ownerId }, {}), before, limit)
     .where(sql<boolean>`type = 'question.ended' and data ->> 'questionState' = 'ANSWERED'`)
-    .where(sql<boolean>`position < ${before?.position ?? Number.MAX_SAFE_INTEGER}`)
-    .orderBy("position", "desc")
-    .limit(limit)
     .execute();
   return rows.map(eventOf) as LoggedEvent<QuestionMembers>[];
 }
 
 type EventRow = Row<"event"> & { locale: string | null; epoch: string };
+type EventQuery = SelectQueryBuilder<DB, "event", EventRow>;
 
-function selectEvents(db: Db, access: EventAccess, filter: EventFilter): SelectQueryBuilder<DB, "event", EventRow> {
+function backwards(events: EventQuery, before: Cursor | null, limit: number): EventQuery {
+  return events
+    .where(sql<boolean>`position < ${before?.position ?? Number.MAX_SAFE_INTEGER}`)
+    .orderBy("position", "desc")
+    .limit(limit);
+}
+
+function selectEvents(db: Db, access: EventAccess, filter: EventFilter): EventQuery {
   // The planner uses the index that has no deliveries only if it sees this condition spelled out.
   const skipsDeliveries = filter.types?.includes("delivery.changed") === false;
   return db

@@ -2,13 +2,14 @@ import { sql } from "kysely";
 import pLimit from "p-limit";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { type Db, withIndexScans } from "../../db/database.ts";
+import { NOW } from "../../db/sql.ts";
 import { SECOND_MS } from "../../util/time.ts";
 import type { Core } from "../core.ts";
 import type { SendObserver } from "../delivery/sender/context.ts";
-import { IS_WAITING } from "../delivery/waiting.ts";
 import { type Cursor, epochAt, findPosition } from "../events/cursor.ts";
 import { currentBounds } from "../events/log.ts";
 import { observeFallbacks } from "../transactions/shared-transaction.ts";
+import { readDeliveryBacklogs, readInboxBacklogs } from "./backlogs.ts";
 import { readWebhooks } from "./webhooks/status.ts";
 
 /** A scrape counts at most this many new events, and leaves the rest to the next. */
@@ -96,34 +97,26 @@ export class Metrics {
   }
 
   async #readBacklogs(db: Db): Promise<void> {
-    type Count = { channel: string; kind: string; count: number };
-    const backlog = await sql<Count & { age: number }>`
-      select lane.channel_id as channel, state as kind, count(*)::int, extract(epoch from now() - min(created_at))::float8 as age
-      from lane, lateral (
-        -- "offset 0" keeps this a lookup for each waiting lane. The planner would scan every delivery ever made.
-        select state, created_at from delivery
-        where lane_id = lane.id and seq > cursor and ${IS_WAITING} offset 0) waiting
-      where due_at is not null group by 1, 2`.execute(db);
-    const turns = await sql<Count>`
-      select channel_id as channel, state as kind, count(*)::int from turn where state in ('WAITING', 'RUNNING', 'SUSPENDED') group by 1, 2`.execute(
+    const { now } = await db.selectNoFrom(NOW.as("now")).executeTakeFirstOrThrow();
+    const backlogs = await readDeliveryBacklogs(db);
+    const turns = await sql<{ channel: string; state: string; count: number }>`
+      select channel_id as channel, state, count(*)::int from turn where state in ('WAITING', 'RUNNING', 'SUSPENDED') group by 1, 2`.execute(
       db,
     );
-    const inbox = await sql<Count>`
-      select channel_id as channel, reason as kind, count(*)::int from inbound_event where due_at is not null group by 1, 2`.execute(
-      db,
-    );
+    const inbox = await readInboxBacklogs(db);
     for (const gauge of [this.#backlog, this.#backlogAge, this.#turns, this.#inbox]) gauge.reset();
     // An explicit zero lets an alert tell an empty backlog from missing data.
     for (const { id: channel } of this.#core.catalog.current.channels) {
       for (const gauge of [this.#backlog, this.#backlogAge]) gauge.set({ channel, state: "PENDING" }, 0);
       this.#turns.set({ channel, state: "WAITING" }, 0);
     }
-    for (const { channel, kind: state, count, age } of backlog.rows) {
-      this.#backlog.set({ channel, state }, count);
-      this.#backlogAge.set({ channel, state }, age);
+    // A state has a backlog for each reason. The oldest comes last, and so sets the age.
+    for (const { channelId: channel, state, count, since } of backlogs.sort((a, b) => +b.since - +a.since)) {
+      this.#backlog.inc({ channel, state }, count);
+      this.#backlogAge.set({ channel, state }, Math.max(now.getTime() - since.getTime(), 0) / SECOND_MS);
     }
-    for (const { channel, kind: state, count } of turns.rows) this.#turns.set({ channel, state }, count);
-    for (const { channel, kind: reason, count } of inbox.rows) this.#inbox.set({ channel, reason }, count);
+    for (const { count, ...labels } of turns.rows) this.#turns.set(labels, count);
+    for (const { channelId: channel, reason, count } of inbox) this.#inbox.set({ channel, reason }, count);
   }
 
   async #readPollers(): Promise<void> {

@@ -9,7 +9,7 @@ export interface PersonSummary {
 }
 
 export interface PeopleSearch {
-  readonly id?: string;
+  readonly id?: string | null;
   readonly channel?: string | null;
   readonly address?: string | null;
   readonly after?: string | null;

@@ -4,6 +4,7 @@ import { Job } from "../../util/job.ts";
 import { DAY_MS, HOUR_MS } from "../../util/time.ts";
 import { pause } from "../../util/wakeup.ts";
 import type { Core } from "../core.ts";
+import { COUNTED_DAYS } from "../events/counts.ts";
 import { pruneEvents } from "../events/prune.ts";
 
 const BATCH = 1000;
@@ -55,6 +56,9 @@ export async function prune(core: Core, stopping: AbortSignal): Promise<void> {
         and not exists (select from turn where id = approval.turn_id and is_current)`,
     ),
     batchOf("stranger", sql`seen_at < case when last_owner_id is null then ${DAY_AGO} else ${MONTH_AGO} end`),
+    batchOf("delivery_count", sql`hour < ${fromNow(-COUNTED_DAYS * DAY_MS)}`),
+    // No delivery waits for more than 7 days.
+    batchOf("counted_hold", sql`at < ${fromNow(-8 * DAY_MS)}`),
     batchOf("chat_backoff", sql`until < ${DAY_AGO}`),
     batchOf("outbound", sql`delivery_id is null and created_at < ${MONTH_AGO}`),
     // A notice is overdue this long only if no replica serves its channel, and it would now only puzzle.

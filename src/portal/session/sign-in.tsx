@@ -45,7 +45,7 @@ function TokenForm(): ReactNode {
   const words = useWords().signIn;
   const [typed, setTyped] = useState("");
   // People paste the whole link, or the whole header, as often as the token.
-  const token = typed.replace(/^.*#token=|^\s*bearer\s/i, "").replace(/\s/g, "");
+  const token = typed.replace(/^.*#(operator&)?token=|^\s*bearer\s/i, "").replace(/\s/g, "");
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
     signIn({ token });

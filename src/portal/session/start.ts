@@ -1,3 +1,5 @@
+import { rolesOf } from "../shell/roles.ts";
+import { HOME, OPERATOR } from "../shell/route.ts";
 import { type Config, loadConfig } from "./config.ts";
 import { currentToken, report, signIn, signOut } from "./session.ts";
 import { storageKey } from "./storage-key.ts";
@@ -29,9 +31,10 @@ export function providerFailed(error: unknown): void {
 }
 
 async function takeTokenFromAddress(): Promise<void> {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token")?.trim();
+  const link = new URLSearchParams(location.hash.slice(1));
+  const token = link.get("token")?.trim();
   if (token === undefined) return;
-  history.replaceState(null, "", sessionStorage.getItem(RETURN_TO) || "#/");
+  history.replaceState(null, "", link.has("operator") ? OPERATOR : sessionStorage.getItem(RETURN_TO) || HOME);
   sessionStorage.removeItem(RETURN_TO);
   // An old link must not replace a sign-in that works.
   if (token && (!currentToken() || (await isAccepted(token)))) signIn({ token });
@@ -43,10 +46,11 @@ async function isAccepted(token: string): Promise<boolean> {
     const response = await fetch("graphql", {
       method: "POST",
       headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
-      body: JSON.stringify({ query: "{ me { id } }" }),
+      body: JSON.stringify({ query: "{ caller { scopes } }" }),
       signal: AbortSignal.timeout(CHECK_TIMEOUT_MS),
     });
-    return Boolean((await response.json()).data?.me);
+    const { isPerson, isOperator } = rolesOf((await response.json()).data?.caller.scopes ?? []);
+    return isPerson || isOperator;
   } catch {
     return false;
   }

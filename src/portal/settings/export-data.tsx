@@ -1,12 +1,10 @@
 import { Download, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { currentToken } from "../session/session.ts";
+import { saveFile } from "../ui/save-file.ts";
 import { useToast } from "../ui/toast.tsx";
 import { useSubmit } from "../ui/use-submit.ts";
 import { useWords } from "../words/words.tsx";
-
-/** The browser must have begun to save the archive before its address is given up. */
-const ADDRESS_LIFE_MS = 60_000;
 
 export function ExportData(): ReactNode {
   const words = useWords().account;
@@ -26,7 +24,5 @@ export function ExportData(): ReactNode {
 async function downloadArchive(): Promise<void> {
   const response = await fetch("export", { headers: { authorization: `Bearer ${currentToken()}` } });
   if (!response.ok) throw new Error(`The export answered ${response.status}.`);
-  const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement("a"), { href, download: "threadcast-export.zip" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), ADDRESS_LIFE_MS);
+  saveFile(await response.blob(), "threadcast-export.zip");
 }

@@ -1,5 +1,5 @@
 import { CloudOff } from "lucide-react";
-import { type ReactNode, Suspense, use, useEffect, useState } from "react";
+import { lazy, type ReactNode, Suspense, use, useEffect, useState } from "react";
 import { Connection } from "../api/connection.tsx";
 import { useSnapshot } from "../api/use-live.ts";
 import { ThisDeviceProvider } from "../devices/this-device.tsx";
@@ -16,8 +16,12 @@ import { Toasts, useToast } from "../ui/toast.tsx";
 import { lastLanguage, Speaking, useWords } from "../words/words.tsx";
 import { PersonContext } from "./person.ts";
 import { Reconnecting } from "./reconnecting.tsx";
+import { RolesContext, useRoles } from "./roles.ts";
+import { useAsksForOperator } from "./route.ts";
 import { Shell } from "./shell.tsx";
 import { useDevicePreferences } from "./use-device-preferences.ts";
+
+const OperatorPage = lazy(() => import("../operator/page.tsx"));
 
 export function App({ started }: { started: Promise<Config> }): ReactNode {
   return (
@@ -54,25 +58,40 @@ function SignedIn({ sandbox }: { sandbox: boolean }): ReactNode {
   const { data, failure } = useSnapshot(SETTINGS_CHANGED, {});
   const hasPreferences = useDevicePreferences();
   const hasOwnStore = useStoreOf(data?.settings.id);
-  if (data && hasPreferences && hasOwnStore) {
+  const roles = useRoles();
+  const asksForOperator = useAsksForOperator();
+  if (roles?.isOperator && (asksForOperator || !roles.isPerson)) {
+    return (
+      <Speaking locale={data?.settings.preferences.locale ?? lastLanguage()}>
+        <Suspense fallback={<Splash />}>
+          <OperatorPage roles={roles} sandbox={sandbox} />
+        </Suspense>
+        <IgnoredLink />
+      </Speaking>
+    );
+  }
+  if (data && hasPreferences && hasOwnStore && (roles || !asksForOperator)) {
     return (
       <PersonContext value={data.settings}>
         <Speaking locale={data.settings.preferences.locale}>
           <ThisDeviceProvider>
-            {sandbox ? (
-              <PhoneProvider>
+            <RolesContext value={roles}>
+              {sandbox ? (
+                <PhoneProvider>
+                  <Shell />
+                </PhoneProvider>
+              ) : (
                 <Shell />
-              </PhoneProvider>
-            ) : (
-              <Shell />
-            )}
+              )}
+            </RolesContext>
           </ThisDeviceProvider>
           <IgnoredLink />
         </Speaking>
       </PersonContext>
     );
   }
-  if (!failure) {
+  // An operator is refused a person's settings, which is no failure.
+  if (!failure || (failure === "forbidden" && !roles)) {
     return (
       <>
         <Reconnecting />

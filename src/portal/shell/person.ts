@@ -28,15 +28,19 @@ export interface NamedChannel {
   readonly color: string | null;
 }
 
-/** Channels by id, labelled in the person's language. A stored id can outlive its channel, and is then its own label. */
+/** Channels by id, labelled in the person's language. */
 export function useChannelNames(): (id: string) => NamedChannel {
   const { channels } = usePerson();
   const language = useLanguage();
-  return (id) => {
-    const found = channels.find(({ channel }) => channel.id === id)?.channel;
-    const label = found?.labels.find((each) => each.language === language)?.text ?? id;
-    return { id, label, symbol: found?.symbol ?? "", icon: found?.icon ?? null, color: found?.color ?? null };
-  };
+  return (id) => nameChannel(id, channels.find(({ channel }) => channel.id === id)?.channel, language);
+}
+
+type Naming = Pick<ChannelSettingFragment["channel"], "labels" | "symbol" | "icon" | "color">;
+
+/** A stored id can outlive its channel, and is then its own label. */
+export function nameChannel(id: string, found: Naming | undefined, language: string): NamedChannel {
+  const label = found?.labels.find((each) => each.language === language)?.text ?? id;
+  return { id, label, symbol: found?.symbol ?? "", icon: found?.icon ?? null, color: found?.color ?? null };
 }
 
 export function isLinked({ health }: ChannelSettingFragment): boolean {

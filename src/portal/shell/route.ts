@@ -6,6 +6,7 @@ type Sheet = "panel" | "phone" | "newThread";
 export const HOME = "#/";
 export const SETTINGS = "#/settings";
 export const QUESTIONS = "#/questions";
+export const OPERATOR = "#/operator";
 
 export function threadHref(id: string, replyId?: string): string {
   return replyId ? `#/threads/${id}/${replyId}` : `#/threads/${id}`;
@@ -17,9 +18,16 @@ function onNavigate(listener: () => void): () => void {
   return () => window.removeEventListener("popstate", listener);
 }
 
+export function useHash(): string {
+  return useSyncExternalStore(onNavigate, () => location.hash);
+}
+
+export function useAsksForOperator(): boolean {
+  return useSyncExternalStore(onNavigate, () => location.hash.startsWith(OPERATOR));
+}
+
 export function useRoute(): Route {
-  const hash = useSyncExternalStore(onNavigate, () => location.hash);
-  const [, page, id, replyId] = hash.split("/");
+  const [, page, id, replyId] = useHash().split("/");
   if (page === "threads" && id) return { page: "thread", id: id.toLowerCase(), replyId };
   return { page: page === "settings" || page === "questions" ? page : "home" };
 }

@@ -1,12 +1,22 @@
-import { Archive, MessageCircleQuestion, MessagesSquare, Plus, Search, SearchX, Settings } from "lucide-react";
+import {
+  Activity,
+  Archive,
+  MessageCircleQuestion,
+  MessagesSquare,
+  Plus,
+  Search,
+  SearchX,
+  Settings,
+} from "lucide-react";
 import { Tabs } from "radix-ui";
-import { type ReactNode, useLayoutEffect, useRef } from "react";
+import { type ReactNode, use, useLayoutEffect, useRef } from "react";
 import { LIMITS } from "../api/limits.ts";
 import { useOutbox } from "../chat/outbox.ts";
 import { PhoneButton } from "../phone/phone.tsx";
 import { usePreferenceEdits } from "../settings/preference-edits.ts";
 import { FirstSteps } from "../shell/first-steps.tsx";
-import { QUESTIONS, SETTINGS, useRoute } from "../shell/route.ts";
+import { RolesContext } from "../shell/roles.ts";
+import { OPERATOR, QUESTIONS, SETTINGS, useRoute } from "../shell/route.ts";
 import { useRoomFor } from "../ui/browser.ts";
 import { Logo } from "../ui/logo.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
@@ -65,6 +75,11 @@ export function Sidebar({ lists, onCreate }: { lists: ThreadLists; onCreate: () 
         </Tabs.List>
         <List lists={lists} />
       </Tabs.Root>
+      {use(RolesContext)?.isOperator && (
+        <a className="sidebar-link" href={OPERATOR}>
+          <Activity /> {common.operations}
+        </a>
+      )}
       <a className="sidebar-link" href={SETTINGS} aria-current={route.page === "settings" ? "page" : undefined}>
         <Settings /> {common.settings}
         {hasEdits && <span className="unseen" role="img" aria-label={attention.unsaved} />}

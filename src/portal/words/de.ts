@@ -13,6 +13,7 @@ export const de: Words = {
     reload: "Neu laden",
     signOut: "Abmelden",
     settings: "Einstellungen",
+    operations: "Betrieb",
     back: "Zurück zu den Threads",
     saveAnyway: "Trotzdem speichern",
     skipList: "Liste der Threads überspringen",

@@ -14,6 +14,7 @@ export const en = {
     reload: "Reload",
     signOut: "Sign out",
     settings: "Settings",
+    operations: "Operations",
     back: "Back to threads",
     saveAnyway: "Save anyway",
     skipList: "Skip the list of threads",

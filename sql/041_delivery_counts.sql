@@ -1,0 +1,33 @@
+-- How many deliveries were sent, held and failed in each hour, so that a chart need not read their events.
+create table delivery_count (
+  hour timestamptz(3) not null,
+  channel_id text not null,
+  sent int not null,
+  held int not null,
+  failed int not null,
+  primary key (hour, channel_id)
+);
+
+-- A delivery is held anew after each attempt, and is counted only the first time.
+create table counted_hold (
+  delivery_id uuid primary key,
+  at timestamptz(3) not null
+);
+create index counted_hold_by_age on counted_hold (at);
+
+-- The last day is counted here. Events that have no position yet are counted when they get one.
+with recent as (
+  select delivery_id, channel_id, state, at from event
+  where position is not null and delivery_id is not null and at > now() - interval '25 hours'
+), holds as (
+  select delivery_id, channel_id, min(at) as at from recent where state = 'HELD' group by 1, 2
+), noted as (
+  insert into counted_hold select delivery_id, at from holds
+)
+insert into delivery_count
+select date_trunc('hour', at, 'UTC'), channel_id, count(*) filter (where state = 'SENT'),
+  count(*) filter (where state = 'HELD'), count(*) filter (where state in ('FAILED', 'UNCONFIRMED'))
+from (
+  select channel_id, state, at from recent where state in ('SENT', 'FAILED', 'UNCONFIRMED')
+  union all select channel_id, 'HELD', at from holds) counted
+group by 1, 2;

@@ -1,0 +1,46 @@
+import { type RawBuilder, sql } from "kysely";
+import type { Db } from "../../db/database.ts";
+
+export const COUNTED_DAYS = 30;
+
+export interface DeliveryCount {
+  readonly hour: Date;
+  readonly sent: number;
+  readonly held: number;
+  readonly failed: number;
+}
+
+/**
+ * Common table expressions that add `events` to the hourly counts. They go into the statement that numbers those
+ * events, which sees each one once and runs on one replica at a time. So no send writes a count or waits for one.
+ */
+export function countingOf(events: RawBuilder<unknown>): RawBuilder<unknown> {
+  return sql`
+    holds as (select delivery_id, channel_id, min(at) as at from ${events} where state = 'HELD' group by 1, 2),
+    first_holds as (
+      insert into counted_hold (delivery_id, at) select delivery_id, at from holds
+      on conflict do nothing returning delivery_id
+    ), hourly as (
+      insert into delivery_count as kept (hour, channel_id, sent, held, failed)
+      select date_trunc('hour', at, 'UTC'), channel_id, count(*) filter (where state = 'SENT'),
+        count(*) filter (where state = 'HELD'), count(*) filter (where state in ('FAILED', 'UNCONFIRMED'))
+      from (
+        select channel_id, state, at from ${events} where state in ('SENT', 'FAILED', 'UNCONFIRMED')
+        union all select channel_id, 'HELD', at from holds where delivery_id in (select delivery_id from first_holds)) changes
+      group by 1, 2
+      on conflict (hour, channel_id) do update
+      set sent = kept.sent + excluded.sent, held = kept.held + excluded.held, failed = kept.failed + excluded.failed
+    )`;
+}
+
+/** A channel's last `hours`, oldest first and with no gaps. The last one is the present hour. */
+export async function readCounts(db: Db, channelId: string, hours: number): Promise<DeliveryCount[]> {
+  const { rows } = await sql<DeliveryCount>`
+    select hours.hour, coalesce(sent, 0) as sent, coalesce(held, 0) as held, coalesce(failed, 0) as failed
+    from generate_series(0, ${hours}::int - 1) ago,
+      lateral (select date_trunc('hour', now(), 'UTC') - ago * interval '1 hour' as hour) hours
+      left join lateral (
+        select sent, held, failed from delivery_count where hour = hours.hour and channel_id = ${channelId} offset 0) kept on true
+    order by 1`.execute(db);
+  return rows;
+}
