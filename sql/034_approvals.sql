@@ -57,6 +57,7 @@ create index approver_by_person on approver (person_id);
 create index approver_due on approver (due_at) where due_at is not null;
 
 alter table question add column approval_id uuid;
+create index question_of_approval_by_thread on question (thread_id, expires_at) where approval_id is not null;
 
 -- Erasure finds the events that name a voter through this.
 create index event_of_approvals on event using gin (data jsonb_path_ops) where type in ('approval.requested', 'approval.ended');

@@ -58,6 +58,10 @@ const Approver = builder.objectRef<ApproverRow>("Approver").implement({
     personId: t.exposeID("personId", PERSON_ID),
     name: t.exposeString("name", NAME),
     asked: t.exposeBoolean("isAsked", { description: "False until their time has come, and if it never came." }),
+    unreachable: t.exposeBoolean("isOutOfReach", {
+      description:
+        "The approval is OPEN and their time has come, but no channel carries their question, or they have deleted it.",
+    }),
   }),
 });
 
@@ -78,7 +82,10 @@ export const Approval = builder.objectRef<ApprovalRow>("Approval").implement({
       type: [Approver],
       description: "In the order of the request.",
       complexity: APPROVERS_COST,
-      resolve: ({ id }, _args, { core }) => approversOf(core.db, { approvalId: id }),
+      async resolve({ id, state }, _args, { core }) {
+        const approvers = await approversOf(core.db, { approvalId: id });
+        return state === "OPEN" ? approvers : approvers.map((approver) => ({ ...approver, isOutOfReach: false }));
+      },
     }),
     votes: t.field({
       type: [Vote],

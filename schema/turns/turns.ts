@@ -11,7 +11,7 @@ import { Thread } from "../threads/threads.ts";
 export const TurnState = enumOf<TurnRow["state"]>("TurnState", "Where a turn stands.", {
   WAITING: "No assistant has taken it.",
   RUNNING: "An assistant is answering.",
-  SUSPENDED: "It has asked a question, and runs again when one of its questions ends.",
+  SUSPENDED: "It has asked a question or requested an approval, and runs again when one of those ends.",
   DONE: "It was answered, or its owner stopped it.",
   FAILED: "It ended without an answer.",
 });
@@ -46,6 +46,9 @@ const ThreadTurn = builder.objectRef<TurnRow>("ThreadTurn").implement({
       description: "The reply of its latest attempt. Null until it is first offered.",
       complexity: ROW_COST,
       resolve: ({ replyId }, _args, { loaders }) => (replyId ? loaders.message(replyId) : null),
+    }),
+    waitsForApproval: t.exposeBoolean("waitsForApproval", {
+      description: "It is SUSPENDED until other people have decided on an approval.",
     }),
     waitsFor: t.field({
       type: Question,

@@ -5,8 +5,7 @@ import { SECOND_MS } from "../util/time.ts";
 import { chose } from "../vocabulary/choices.ts";
 import { SHELL_TOPIC } from "../vocabulary/shell.ts";
 import { personClient } from "./person-client.ts";
-
-const EXIT = { firstChoice: 0, otherAnswer: 1, noAnswer: 2 } as const;
+import { EXIT, interruption, warnIfEnded } from "./waiting.ts";
 
 interface AskOptions {
   readonly person?: string;
@@ -29,8 +28,7 @@ export async function ask(environment: Environment, text: string, options: AskOp
   if (!choices && !freeText) throw new Error("Give the possible answers with --choice, or allow any with --free-text.");
   if (explicit && freeText) throw new Error("--explicit takes only a choice, so it cannot go with --free-text.");
   const { client, ownerId, takesTurns } = personClient(environment, options.person);
-  const interrupted = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => interrupted.abort());
+  const interrupted = interruption();
 
   const threads = new PersonThreads(client, ownerId, takesTurns, SHELL_TOPIC);
   const expiresIn = options.expiresIn && options.expiresIn / SECOND_MS;
@@ -40,18 +38,13 @@ export async function ask(environment: Environment, text: string, options: AskOp
   );
   const warning = asked.state === "OPEN" && (await threads.warningAbout(asked.message));
   if (warning) console.error(warning);
-  if (asked.endedAt) {
-    const ending = `${asked.state.toLowerCase()} at ${asked.endedAt}`;
-    console.error(
-      `Nobody was asked: the key belongs to a question that had already ended (${ending}). To ask again, use a new key.`,
-    );
-  }
+  warnIfEnded("a question", asked);
 
   let question: Question;
   try {
-    question = await client.waitForAnswer(asked, interrupted.signal);
+    question = await client.waitForAnswer(asked, interrupted);
   } catch (error) {
-    if (!interrupted.signal.aborted) throw error;
+    if (!interrupted.aborted) throw error;
     // Without a key, no later run could collect the answer.
     if (!key) await client.withdrawQuestion({ id: asked.id });
     return EXIT.noAnswer;
@@ -71,5 +64,5 @@ function print(question: Question, { json }: AskOptions): void {
 function exitCodeOf({ answer, explicit, choices: [first] }: Question): number {
   if (!answer) return EXIT.noAnswer;
   const isFirst = !first || (explicit ? chose({ answer }, first.id) : answer.choiceId === first.id);
-  return isFirst ? EXIT.firstChoice : EXIT.otherAnswer;
+  return isFirst ? EXIT.yes : EXIT.no;
 }

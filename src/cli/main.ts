@@ -1,15 +1,20 @@
 #!/usr/bin/env node
-import { Command, Option } from "commander";
+import { Command, type CommanderError, Option } from "commander";
 import { SCOPES } from "../engine/access/caller.ts";
 import { VERSION } from "../util/package.ts";
-import { durationIn, nameIn, repeated, scopesIn } from "./arguments.ts";
+import { approversIn, durationIn, nameIn, quorumIn, repeated, scopesIn } from "./arguments.ts";
 import { loadEnvFile } from "./env-file.ts";
 import { runOnce, runUntilStopped } from "./lifetime.ts";
 
 // Each command imports its own parts when it runs, so that none pays for another's.
 
-/** `ask` exits with 1 for an answer, so its errors need a code of their own. */
+/** `ask` and `approve` exit with 1 for an answer, so their errors need a code of their own. */
 const ASK_ERROR_EXIT_CODE = 3;
+
+/** A text that reads "--help" shows the help too, and that must not pass for a yes. */
+function exitWithoutAnswer({ exitCode }: CommanderError): never {
+  process.exit(exitCode === 0 && program.args.length === 2 ? 0 : ASK_ERROR_EXIT_CODE);
+}
 
 const program = new Command("threadcast")
   .description(
@@ -94,10 +99,31 @@ program
     "after",
     "\nExits with 0 for the first choice, 1 for another answer, 2 without an answer and 3 on an error.",
   )
-  // A text that reads "--help" shows the help too, and that must not pass for a yes.
-  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 && program.args.length === 2 ? 0 : ASK_ERROR_EXIT_CODE))
+  .exitOverride(exitWithoutAnswer)
   .action(async (text, options) => {
     process.exitCode = await (await import("./ask.ts")).ask(process.env, text, options);
+  });
+
+program
+  .command("approve")
+  .description("ask several people for an approval, wait, and print the outcome")
+  .argument("<text>", "what to approve, in Markdown")
+  .requiredOption("--approver <id[@delay]>", "whom to ask, at once or as in cy@5m; repeat it for more", approversIn)
+  .option("--quorum <number>", "how many of them must approve (default: 1)", quorumIn)
+  .option("--detail <text>", "shown exactly as given, such as the command to approve")
+  .option("--approve-label <label>", "in place of Approve, such as Acknowledge", nameIn)
+  .option("--reject-label <label>", "in place of Reject", nameIn)
+  .option("--expires-in <duration>", "how long it stays open, such as 10m or 7d (default: 1d)", durationIn)
+  .option("--thread <key>", "the key of each approver's thread; a new key makes a thread", nameIn, "shell")
+  .option("--title <title>", "for a new thread (default: its key)", nameIn)
+  .option("--topic <topic>", "for a new thread, which people's rules can match; repeat it for more", repeated)
+  .option("--key <key>", "run again with the same key, it waits for the same approval", nameIn)
+  .option("--urgent", "do not wait for quiet hours to end")
+  .option("--json", "print the whole approval and its votes")
+  .addHelpText("after", "\nExits with 0 if approved, 1 if rejected, 2 without a decision and 3 on an error.")
+  .exitOverride(exitWithoutAnswer)
+  .action(async (text, options) => {
+    process.exitCode = await (await import("./approve.ts")).approve(process.env, text, options);
   });
 
 program
@@ -175,5 +201,5 @@ try {
   await program.parseAsync();
 } catch (error) {
   console.error(error instanceof Error ? error.message : error);
-  process.exitCode = program.args[0] === "ask" ? ASK_ERROR_EXIT_CODE : 1;
+  process.exitCode = ["ask", "approve"].includes(program.args[0] ?? "") ? ASK_ERROR_EXIT_CODE : 1;
 }

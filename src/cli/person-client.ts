@@ -12,13 +12,17 @@ interface PersonClient {
 
 /** For a command that writes to one person: the one whom `--person` names, or to whom the token is bound. */
 export function personClient(environment: Environment, person: string | undefined): PersonClient {
-  const { isNamed, boundTo } = bindingOf(environment);
+  const { boundTo } = bindingOf(environment);
   const ownerId = person ?? boundTo;
   if (!ownerId) throw new Error("--person must say whom to reach, unless the token is bound to one person.");
   if (ownerId !== (boundTo ?? ownerId))
     throw new Error(`--person is ${ownerId}, but the token is bound to ${boundTo}.`);
+  return { ...assistantClient(environment), ownerId };
+}
+
+export function assistantClient(environment: Environment): Omit<PersonClient, "ownerId"> {
   const { THREADCAST_URL: url, THREADCAST_TOKEN: token } = readSettings(CLIENT_SETTINGS, environment);
-  return { client: createClient({ url, token }), ownerId, takesTurns: !isNamed };
+  return { client: createClient({ url, token }), takesTurns: !bindingOf(environment).isNamed };
 }
 
 /** For a command whose token stands in an agent's settings, where the agent can read it and use it for anything. */

@@ -6,7 +6,7 @@ import { pollFor, pollUntilEnded, untilClosed } from "./waiting.ts";
 graphql(`
   fragment ApprovalFields on Approval {
     id key state quorum salt expiresAt endedAt
-    approvers { personId name asked }
+    approvers { personId name asked unreachable }
     votes { personId name approved via at text }
   }
 `);

@@ -48,6 +48,7 @@ export interface ApprovalRequest {
   readonly threadKey: string;
   readonly title: string;
   readonly topics: string[];
+  readonly takesTurns: boolean;
   readonly text: string;
   readonly detail: string | null;
   readonly approveLabel: string | null;

@@ -6,7 +6,7 @@ import { apiError, notFound } from "../api-errors.ts";
 import type { Core, Tx } from "../core.ts";
 import { recordEvent } from "../events/record.ts";
 import { transact } from "../transactions/transaction.ts";
-import { approversOf, votersOf } from "./approvers.ts";
+import { announceProgress, approversOf, votersOf } from "./approvers.ts";
 
 // An approval's row is the last lock that a transaction takes, so nothing here touches a person's thread. An approval
 // that ends only marks its approvers and its turn as due, and questions/approval-work.ts does the rest.
@@ -44,6 +44,7 @@ export async function recordVote(
     .set({ approved, votedVia: via, votedAt: NOW })
     .where((where) => where.and({ approvalId: approval.id, personId }))
     .execute();
+  await announceProgress(tx, approval.id);
   if (!approved) return endApproval(tx, approval, "REJECTED");
   const approvers = await approversOf(tx.db, { approvalId: approval.id });
   return votersOf(approvers, true).length >= approval.quorum ? endApproval(tx, approval, "APPROVED") : approval;
@@ -70,6 +71,16 @@ export function approvalsAwaitedBy(turnId: RawBuilder<unknown>): RawBuilder<unkn
   return sql`select id from approval where approval.turn_id = ${turnId} and approval.state = 'OPEN'`;
 }
 
+/** Whether a turn in this thread waits for an approval of which its owner has not been told. They now count as told. */
+export async function claimWaitNotice({ db }: Tx, thread: { ownerId: string; threadId: string }): Promise<boolean> {
+  const { numUpdatedRows } = await db
+    .updateTable("approval")
+    .set({ ownerWasTold: true })
+    .where((where) => where.and({ ...thread, state: "OPEN", ownerWasTold: false }))
+    .executeTakeFirst();
+  return numUpdatedRows > 0n;
+}
+
 /** Withdraws the open approvals of a turn, or of the turns in a thread or of a person. */
 export async function withdrawOpenApprovals(
   tx: Tx,
@@ -86,6 +97,7 @@ export async function withdrawOpenApprovals(
   for (const { id } of open) await withdraw(tx, id);
 }
 
+/** `withdrawApproval` for the server's own work. */
 export async function withdraw(tx: Tx, id: string): Promise<Approval | undefined> {
   const approval = await lockApproval(tx, id);
   return approval?.state === "OPEN" ? endApproval(tx, approval, "WITHDRAWN") : approval;

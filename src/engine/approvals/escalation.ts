@@ -1,15 +1,7 @@
 import { type RawBuilder, sql } from "kysely";
 import { NOW } from "../../db/sql.ts";
 import type { Tx } from "../core.ts";
-
-/**
- * True of an approver who has approved, who is about to be asked, or whose open question some channel carries. A question
- * that could not be asked is due later than `ask_at`.
- */
-const CAN_BE_REACHED = sql`approved is true or (question_id is null and due_at = ask_at) is true or exists (
-  select from question join delivery using (message_id)
-  where question.id = question_id and question.state = 'OPEN' and kind = 'REPLY'
-    and (delivery.state not in ('SKIPPED', 'FAILED') or reason = 'SEEN_IN_PORTAL'))`;
+import { CAN_BE_REACHED } from "./approvers.ts";
 
 /** Somebody who was asked is out of reach, and the rest are too few. Without such a loss, the caller's delays stand. */
 function isShortOfApprovers(approvalId: RawBuilder<unknown>): RawBuilder<boolean> {

@@ -69,6 +69,17 @@ export async function closeCopy(
   );
 }
 
+/** For a question that has ended, and so is never sent again. A late press still needs its parts' buttons. */
+export async function forgetSentText(tx: Tx, question: Question): Promise<void> {
+  for (const { key, laneId, sentAt } of await loadSentParts(tx, question)) {
+    if (!sentAt) continue;
+    await lockLane(tx, laneId);
+    await sql`update outbound set operation = operation || '{"text": "", "plain": ""}' where key = ${key}`.execute(
+      tx.db,
+    );
+  }
+}
+
 /** A press proves that its message arrived, and may tell the id that the send never learnt. The caller holds the owner's lock. */
 export async function recordPress(tx: Tx, part: SentPart, providerId: string | null): Promise<void> {
   if (part.sentAt) return;

@@ -1,5 +1,6 @@
 import { wordingFor } from "../../language/speak.ts";
 import type { Wording } from "../../language/wording.ts";
+import { claimWaitNotice } from "../approvals/approvals.ts";
 import type { Tx } from "../core.ts";
 import type { Place } from "../questions/chat-history.ts";
 import type { Facts, QuestionCopy, QuestionNotice } from "../questions/facts.ts";
@@ -49,6 +50,13 @@ export async function tellAfterMessage(
   await recordNotice(tx, hearing.place, { questionId: waitsForId, reason: "waiting" });
 }
 
+/** Says once for each approval that the thread's turn waits for other people, which holds the message up. */
+export async function tellOfApproval(tx: Tx, message: InboundMessage, link: Link, threadId: string): Promise<void> {
+  if (!hearsOfTurns(tx, message) || !(await claimWaitNotice(tx, { ownerId: link.ownerId, threadId }))) return;
+  const { approvals, questions } = wordingFor(link.locale);
+  await queueNoticeTo(tx, message, link, () => `${approvals.turnWaits}\n${questions.whileWaiting}`);
+}
+
 /** A chat whose messages can be edited shows a question's outcome in the question itself. */
 export function showsOutcomes({ channel, event: { sender: address, chat, branch, route } }: InboundMessage): boolean {
   return channel.transport?.canEdit?.({ address, chat, branch, route }) === true;
@@ -58,9 +66,14 @@ export function tell(tx: Tx, { message, link }: Hearing, text: string): Promise<
   return queueNoticeTo(tx, message, link, () => text);
 }
 
-/** The question that the thread's turn is suspended for. In tool mode, the sender hears nothing about a turn. */
-async function awaitedIn(tx: Tx, { channel, event }: InboundMessage, threadId: string): Promise<string | null> {
-  if (tx.catalog.current.behaviourOf(channel, event.route).answer !== "POST") return null;
+/** In tool mode, the sender hears nothing about a turn. */
+function hearsOfTurns(tx: Tx, { channel, event }: InboundMessage): boolean {
+  return tx.catalog.current.behaviourOf(channel, event.route).answer === "POST";
+}
+
+/** The question that the thread's turn is suspended for. */
+async function awaitedIn(tx: Tx, message: InboundMessage, threadId: string): Promise<string | null> {
+  if (!hearsOfTurns(tx, message)) return null;
   const [turn] = await currentTurnOf(tx.db, { threadId });
   return turn?.waitsForId ?? null;
 }

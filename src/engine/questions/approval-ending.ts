@@ -4,7 +4,7 @@ import { wordingFor } from "../../language/speak.ts";
 import type { Approval } from "../approvals/approvals.ts";
 import type { Tx } from "../core.ts";
 import { queueNotice } from "../delivery/outbound.ts";
-import { loadSentParts } from "../delivery/question-copies.ts";
+import { forgetSentText, loadSentParts } from "../delivery/question-copies.ts";
 import { quietSpan } from "../push/quiet-hours.ts";
 import { outcomeOf, type Question, showOutcome } from "../threads/end-question.ts";
 import { markThreadChanged } from "../threads/threads.ts";
@@ -19,6 +19,8 @@ export async function showEnding(tx: Tx, approval: Approval, questionId: string)
   const { question } = await readyForAnswer(tx, found);
   await showOutcome(tx, question);
   await tellUneditableChats(tx, approval, question);
+  // What was sent names the other approvers, and would outlast their erasure.
+  await forgetSentText(tx, question);
   await markThreadChanged(tx, { id: question.threadId, ownerId: question.ownerId });
   tx.hint("messages", question.threadId);
 }

@@ -5,6 +5,7 @@ import { fromNow, NOW } from "../../db/sql.ts";
 import { SECOND_MS } from "../../util/time.ts";
 import { EVERY_THREAD } from "../access/access.ts";
 import { type Approval, lockApproval } from "../approvals/approvals.ts";
+import { announceProgress } from "../approvals/approvers.ts";
 import { escalate, TO_ESCALATE } from "../approvals/escalation.ts";
 import type { Core, Tx } from "../core.ts";
 import { localeOf } from "../people/people.ts";
@@ -91,14 +92,15 @@ async function attendTo(tx: Tx, id: string): Promise<void> {
 async function ask(tx: Tx, approval: Approval, { id, personId: ownerId }: Approver): Promise<void> {
   const { request, assistantId, expiresAt } = approval;
   if (!request) return;
-  const { threadKey: key, title, topics } = request;
+  const { threadKey: key, title, topics, takesTurns } = request;
   const access = assistantId ? { assistantId } : EVERY_THREAD;
   const thread =
     (await readThreadByKey(tx.db, { ownerId, assistantId, key })) ??
-    (await createThreadIn(tx, access, { ownerId, key, title, topics, takesTurns: true, pushMode: "FOLLOW_RULES" }));
+    (await createThreadIn(tx, access, { ownerId, key, title, topics, takesTurns, pushMode: "FOLLOW_RULES" }));
   const content = questionFor(request, await localeOf(tx.db, ownerId));
   const question = await addQuestion(tx, thread, { ...content, expiresAt, approvalId: approval.id });
   await tx.db.updateTable("approver").set({ questionId: question.id }).where("id", "=", id).execute();
+  await announceProgress(tx, approval.id);
   await escalate(tx, approval.id);
 }
 

@@ -31,6 +31,8 @@ export interface Outline {
   readonly edits: Record<number, number>;
   /** The positions of the open questions. */
   readonly questions: number[];
+  /** For each question of an open approval, a mark of who was asked and who has voted. */
+  readonly approvals: Record<number, string>;
   /** The positions of the recent messages whose turn was stopped. */
   readonly stopped: number[];
   /** A mark of each recent reply's deliveries. */
@@ -47,6 +49,7 @@ export function changesBetween(before: Outline, now: Outline): number[] {
       (position) => (before.activities[position] ?? null) !== now.activities[position],
     ),
     ...positionsIn(now.edits).filter((position) => before.edits[position] !== now.edits[position]),
+    ...positionsIn(before.approvals).filter((position) => before.approvals[position] !== now.approvals[position]),
     ...before.questions.filter((position) => !now.questions.includes(position)),
     ...now.stopped.filter((position) => !before.stopped.includes(position)),
     ...positionsIn(now.deliveries).filter((position) => before.deliveries[position] !== now.deliveries[position]),
@@ -76,6 +79,11 @@ export async function readOutline(
         where thread_id = thread.id group by position) counts) as fetching,
       array(select position from question join message on message.id = message_id
         where question.thread_id = thread.id and state = 'OPEN') as questions,
+      (select coalesce(json_object_agg(position, (
+          select concat_ws(' ', count(person_id), count(question_id), count(approved)) from approver
+          where approval_id = question.approval_id)), '{}')
+        from question join message on message.id = message_id join approval on approval.id = approval_id
+        where question.thread_id = thread.id and question.expires_at > now() and approval.state = 'OPEN') as approvals,
       array(select position from message
         where ${withStops} and thread_id = thread.id and position > last_position - ${WATCHED_MESSAGES}
           and (select failure from turn where id = turn_id) = 'STOPPED') as stopped,
