@@ -1,4 +1,4 @@
-import { type Client, CloseCode, createClient } from "graphql-ws";
+import { type Client, CloseCode, createClient } from "graphql-ws/client";
 import NodeWebSocket from "ws"; // Bundlers follow this package's "browser" export to an empty stub.
 import { endpoint } from "./endpoint.ts";
 import { backOff } from "./timing.ts";

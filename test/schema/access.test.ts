@@ -220,7 +220,9 @@ async function attempt(api: Api, name: string, given = ids) {
   const [kind, field] = name.split(" ");
   const args = ACCESS[name][1].replace(/\b[A-Z]{4,}\b/g, (word) => JSON.stringify(given[word]));
   const list = args && (kind === "mutation" ? `(input: { ${args} })` : `(${args})`);
-  const operation = `${kind} { ${field}${list} ${everythingBelow(ROOTS[kind].getFields()[field])} }`;
+  // A call for many replies is priced as for 100, and all that lies below 100 threads would be too much.
+  const leftOut = field.endsWith("Replies") ? ["Thread"] : [];
+  const operation = `${kind} { ${field}${list} ${everythingBelow(ROOTS[kind].getFields()[field], leftOut)} }`;
   const feed = kind === "subscription" && TRANSPORTS[1].subscribe(api, world.url, operation);
   let outcome: { code: string; text: string };
   const answered = (feed ? feed.next() : api.request(operation)).then(

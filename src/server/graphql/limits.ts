@@ -4,6 +4,7 @@ import {
   type ExecutionArgs,
   GraphQLError,
   type GraphQLSchema,
+  getNamedType,
   getOperationAST,
   isInputObjectType,
   isNonNullType,
@@ -96,11 +97,11 @@ function refusalOfCost(
   }
 }
 
-/** Page sizes, search terms and directives change a cost. Required ids and input objects cannot. */
+/** Page sizes, search terms and directives change a cost. Required ids, input objects and lists of those objects cannot. */
 function hasFixedCost(schema: GraphQLSchema, { variableDefinitions = [] }: OperationDefinitionNode): boolean {
   return variableDefinitions.every((variable) => {
     const type = typeFromAST(schema, variable.type);
-    return isNonNullType(type) && (isInputObjectType(type.ofType) || String(type.ofType) === "ID");
+    return isNonNullType(type) && (isInputObjectType(getNamedType(type)) || String(type.ofType) === "ID");
   });
 }
 
