@@ -5,6 +5,7 @@ import { z } from "zod";
 import type { SandboxFile, SandboxProvider, Writing } from "../channels/kit/sandbox/provider.ts";
 import { parseJson } from "../util/text.ts";
 import { DEMO_PERSON, PEOPLE } from "./people.ts";
+import { OUTAGES_PATH, serveOutages } from "./outages.ts";
 import { watchScreen } from "./phone-screen.ts";
 
 const RECONNECT_MS = 1000;
@@ -56,6 +57,7 @@ export function servePhones(
   providers: readonly SandboxProvider[],
   stopped?: Promise<void>,
 ): (request: IncomingMessage, response: ServerResponse) => void {
+  const outages = serveOutages(providers);
   return (request, response) => {
     const { pathname, searchParams } = new URL(request.url ?? "", "http://localhost");
     const personId = searchParams.get("person") ?? DEMO_PERSON;
@@ -64,6 +66,7 @@ export function servePhones(
     const { method } = request;
 
     if (!isFromOwnOrigin(request)) response.writeHead(403).end();
+    else if (pathname.startsWith(OUTAGES_PATH)) outages(method, pathname, response);
     else if (method === "GET" && pathname === "/sandbox/people")
       response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(PEOPLE));
     else if (method === "GET" && pathname === "/sandbox/phones") streamScreens(providers, personId, response, stopped);
