@@ -23,12 +23,13 @@ const SLOW = [
   "test/questions/histories.test.ts",
   "test/turns/crowds.test.ts",
   // These repeat their cases on every channel, or wait out real timers.
+  "test/channels/matrix/homeserver.test.ts",
   "test/delivery/{bad-message,speakers}.test.ts",
   "test/questions/channels.test.ts",
   "test/turns/turns.test.ts",
 ];
 
-const shared = {
+export const shared = {
   // Importing the server anew for each file would cost a fifth of the run.
   isolate: false,
   // A worker lives too briefly for optimized WebAssembly to repay its compilation, and most of its objects die young.
