@@ -43,7 +43,7 @@ function viewOf(provider: SandboxProvider, message: SandboxMessage): object {
     quoted,
     html: htmlOf(provider, message),
     edited: chats.wasEdited(id),
-    buttons,
+    buttons: buttons.map(({ id, label, reaction }) => ({ id, label: reaction ?? label })),
     files: files.map(({ bytes, ...file }, index) => ({
       ...file,
       size: bytes.length,

@@ -14,6 +14,7 @@ const CHANNELS = [
   { channel: "imessage", hasButtons: false, edits: false, marksForwards: false, hasGroups: true },
   { channel: "slack", hasButtons: true, edits: true, marksForwards: true, hasGroups: true },
   { channel: "telegram", hasButtons: true, edits: true, marksForwards: true, hasGroups: true },
+  { channel: "matrix", hasButtons: true, edits: true, marksForwards: false, hasGroups: true },
   { channel: "email", hasButtons: true, edits: false, marksForwards: true, hasGroups: false },
   { channel: "desk", hasButtons: true, edits: true, marksForwards: true, hasGroups: true },
 ];
@@ -128,7 +129,8 @@ describe.each(CHANNELS)("on $channel", ({ channel, hasButtons, edits, marksForwa
       await world.complete(turn, "Cancelled");
     });
 
-  if (hasButtons)
+  // A reaction carries no button's id that could be made up.
+  if (hasButtons && channel !== "matrix")
     test("a button that was made up, or is another question's or person's, is refused", async () => {
       const { world } = shared;
       const [chat, other] = [await chatOn(world, channel), await chatOn(world, channel)];

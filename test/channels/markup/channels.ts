@@ -4,6 +4,7 @@ import { render as email } from "../../../src/channels/email/render.ts";
 import { render as imessage } from "../../../src/channels/imessage/render.ts";
 import type { Part, Reply } from "../../../src/channels/kit/channel.ts";
 import { renderMarkdown } from "../../../src/channels/kit/markup/markdown.ts";
+import { render as matrix } from "../../../src/channels/matrix/render.ts";
 import { render as slack } from "../../../src/channels/slack/render.ts";
 import { render as teams } from "../../../src/channels/teams/render.ts";
 import { render as telegram } from "../../../src/channels/telegram/render.ts";
@@ -100,6 +101,19 @@ export const TELEGRAM: Channel = {
   read: htmlReader("b i s a code pre blockquote"),
 };
 
+/** A browser shows no line break of the source, except in code, and one around each block. */
+const withShownBreaks = (html: string) =>
+  html.replace(/<pre>.*?<\/pre>|<\/?blockquote>|<br>|\n/gs, (found) =>
+    found === "\n" ? " " : found === "<br>" ? "\n" : `\n${found}\n`,
+  );
+
+export const MATRIX: Channel = {
+  name: "Matrix",
+  limit: 16_000,
+  render: matrix,
+  read: (text) => TELEGRAM.read(withShownBreaks(text)),
+};
+
 export const EMAIL: Channel = { name: "email", limit: Number.POSITIVE_INFINITY, render: email, read: htmlReader(PAGE) };
 
 export const SPLITTING: Channel[] = [
@@ -107,6 +121,7 @@ export const SPLITTING: Channel[] = [
   TELEGRAM,
   { name: "Slack", limit: 4000, render: slack, read: (text) => readSlack(readFences(text)), readPlain: readSlack },
   TEAMS,
+  MATRIX,
   { name: "iMessage", limit: 10_000, render: imessage, read: (text) => text },
   gateway(100),
   gateway(1000),
@@ -116,5 +131,7 @@ export const CHANNELS = [...SPLITTING, EMAIL];
 
 /** The length that the provider counts. */
 export function lengthAt(channel: Channel, { text }: Part) {
+  // Its limit is on the plain form. The HTML may take nearly twice as much.
+  if (channel === MATRIX) return Buffer.byteLength(text) / 2;
   return channel === TELEGRAM ? decode(text.replace(/<[^>]*>/g, "")).length : text.length;
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { escapeMarkdown } from "../../../src/channels/kit/markup/escape.ts";
-import { CHANNELS, type Channel, gateway, lengthAt, NOTE, reply, TEAMS, TELEGRAM } from "./channels.ts";
+import { CHANNELS, type Channel, gateway, lengthAt, MATRIX, NOTE, reply, TEAMS, TELEGRAM } from "./channels.ts";
 
 const runs = (numRuns: number) => ({ seed: 7, numRuns });
 const CHARACTERS = ["👨‍👩‍👧‍👦", "🇩🇪", "👍🏽", "e\u0301\u0323"];
@@ -109,7 +109,7 @@ describe.each(CHANNELS)("$name", (channel) => {
 
 const squeezed = (text: string) => text.replace(/\s/g, "");
 
-test.each([TELEGRAM, TEAMS])("$name shows the signs that the plain form has, and no stray mark", (channel) => {
+test.each([TELEGRAM, TEAMS, MATRIX])("$name shows the signs that the plain form has, and no stray mark", (channel) => {
   const signs = (text: string) => squeezed(text.replaceAll(" (https://e.com/(a))", "")).replaceAll(">", "");
   fc.assert(
     fc.property(debris, (markdown) => {

@@ -89,12 +89,12 @@ describe.each(SPLITTING)("$name", ({ render, limit }) => {
     expect(texts(render(reply(paragraphs(10))))).toEqual(numbered(10, () => "x".repeat(limit)));
     const parts = texts(render(reply(`${paragraphs(10)}y`)));
     expect(parts).toHaveLength(10);
-    expect(parts[9]).toBe(`${"x".repeat(limit - NOTE.length - 2)}\n\n${NOTE}`);
+    expect(parts[9].replaceAll("<br>", "\n")).toBe(`${"x".repeat(limit - NOTE.length - 2)}\n\n${NOTE}`);
   });
 
   test("opens only the first part with the heading, and text follows it", () => {
     const parts = texts(render(reply(paragraphs(1), "↪ Trip\r\nplans")));
-    expect(parts).toEqual([expect.stringMatching(/^↪ Trip plans\n+x+$/), expect.stringMatching(/^x+$/)]);
+    expect(parts).toEqual([expect.stringMatching(/^↪ Trip plans(\n+|<br>)x+$/), expect.stringMatching(/^x+$/)]);
   });
 });
 

@@ -19,7 +19,7 @@ export class MatrixUser {
   }
 
   async createRoom(invite: string[], more = {}): Promise<string> {
-    const room = { preset: Preset.TrustedPrivateChat, is_direct: true, invite, ...more };
+    const room = { preset: Preset.PrivateChat, is_direct: true, invite, ...more };
     return (await this.client.createRoom(room)).room_id;
   }
 
