@@ -28,6 +28,8 @@ const ROOM_FAILURES_MAX = 10;
 const ROOMS_REMEMBERED = 10_000;
 const GROUPS_REMEMBERED = 100;
 
+/** The codes with which homeservers refuse a `since`. */
+const UNKNOWN_PLACE = /^M_(UNKNOWN|INVALID_PARAM):/;
 const NOTHING = { not_types: ["*"] };
 
 const updatesSchema = z
@@ -83,7 +85,7 @@ export class Sync {
     const chores = await doChores({ account: this.#account, own, log: this.#log }, waiting, signal);
     const waitMs = Math.min(LONG_POLL_MS, ...chores.map(({ dueAtMs }) => Math.max(0, dueAtMs - Date.now())));
     const answer = await this.#sync(since, waitMs, signal);
-    if (answer.kind === "messageRefused" && since !== undefined) {
+    if (answer.kind === "messageRefused" && UNKNOWN_PLACE.test(answer.detail) && since !== undefined) {
       this.#log.warn({ detail: answer.detail }, "the homeserver does not know where the sync was, so it starts anew");
       return { events: [], cursor: JSON.stringify({ user: own, chores } satisfies Cursor) };
     }
