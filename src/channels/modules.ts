@@ -1,4 +1,5 @@
 import { browser } from "./browser/index.ts";
+import { discord } from "./discord/index.ts";
 import { email } from "./email/index.ts";
 import { imessage } from "./imessage/index.ts";
 import type { ChannelModule } from "./kit/module.ts";
@@ -9,4 +10,14 @@ import { telegram } from "./telegram/index.ts";
 import { whatsapp } from "./whatsapp/index.ts";
 
 /** The built-in channels, in display order. The portal, the demo, `threadcast/testing` and the shared tests follow this list. */
-export const MODULES: readonly ChannelModule[] = [whatsapp, teams, imessage, slack, telegram, matrix, email, browser];
+export const MODULES: readonly ChannelModule[] = [
+  whatsapp,
+  teams,
+  imessage,
+  slack,
+  telegram,
+  discord,
+  matrix,
+  email,
+  browser,
+];

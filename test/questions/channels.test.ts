@@ -14,6 +14,7 @@ const CHANNELS = [
   { channel: "imessage", hasButtons: false, edits: false, marksForwards: false, hasGroups: true },
   { channel: "slack", hasButtons: true, edits: true, marksForwards: true, hasGroups: true },
   { channel: "telegram", hasButtons: true, edits: true, marksForwards: true, hasGroups: true },
+  { channel: "discord", hasButtons: true, edits: true, marksForwards: true, hasGroups: true },
   { channel: "matrix", hasButtons: true, edits: true, marksForwards: false, hasGroups: true },
   { channel: "email", hasButtons: true, edits: false, marksForwards: true, hasGroups: false },
   { channel: "desk", hasButtons: true, edits: true, marksForwards: true, hasGroups: true },

@@ -1,5 +1,7 @@
 import MarkdownIt from "markdown-it";
 import { expect } from "vitest";
+import { render as discord } from "../../../src/channels/discord/render.ts";
+import { htmlOf as discordHtmlOf } from "../../../src/channels/discord/sandbox/markdown.ts";
 import { render as email } from "../../../src/channels/email/render.ts";
 import { render as imessage } from "../../../src/channels/imessage/render.ts";
 import type { Part, Reply } from "../../../src/channels/kit/channel.ts";
@@ -114,6 +116,22 @@ export const MATRIX: Channel = {
   read: (text) => TELEGRAM.read(withShownBreaks(text)),
 };
 
+/** A mention, a spoiler or any other markup that was not meant has a tag which the reader refuses. */
+const readDiscord = (text: string) =>
+  TELEGRAM.read(
+    discordHtmlOf(text)
+      .replaceAll("<br>", "\n")
+      .replace(/<a href="([^"]*)">\1<\/a>/g, "$1"),
+  );
+
+export const DISCORD: Channel = {
+  name: "Discord",
+  limit: 2000,
+  render: discord,
+  read: readDiscord,
+  readPlain: readDiscord,
+};
+
 export const EMAIL: Channel = { name: "email", limit: Number.POSITIVE_INFINITY, render: email, read: htmlReader(PAGE) };
 
 export const SPLITTING: Channel[] = [
@@ -121,6 +139,7 @@ export const SPLITTING: Channel[] = [
   TELEGRAM,
   { name: "Slack", limit: 4000, render: slack, read: (text) => readSlack(readFences(text)), readPlain: readSlack },
   TEAMS,
+  DISCORD,
   MATRIX,
   { name: "iMessage", limit: 10_000, render: imessage, read: (text) => text },
   gateway(100),

@@ -106,7 +106,7 @@ function withoutMarks(text: string) {
 }
 
 const READERS = [
-  ...CHANNELS.filter(({ limit }) => limit >= 4000).map(({ name, render, read }) => ({
+  ...CHANNELS.filter(({ limit }) => limit >= 2000).map(({ name, render, read }) => ({
     name,
     show: (markdown: string) =>
       texts(render(reply(markdown)))

@@ -40,5 +40,5 @@ test("among many channels the linked ones lead, and the rest unfold by keyboard"
   await expect.poll(() => cards(page)).toHaveLength(count - 1);
 
   const first = await portal.open(newcomer, "#/settings");
-  await expect.poll(() => cards(first)).toEqual(["WhatsApp", "Telegram", "PAGER", "RADIO", "SIREN"]);
+  await expect.poll(() => cards(first)).toEqual(["WhatsApp", "Telegram", "Browser", "PAGER", "RADIO", "SIREN"]);
 });

@@ -106,6 +106,7 @@ test("the page catches up by itself after a restart of the server", async ({ wor
   const [id, doomed] = [await person.thread(), await person.thread({ title: "Doomed" })];
   const page = await portal.open(person, `#/threads/${id}`);
   await textOf(page.getByRole("navigation")).toContain("Doomed");
+  await page.getByRole("button", { name: "more channels" }).click();
   await toggle(page, "WhatsApp").waitFor();
   await textOf(transcript(page)).toContain("Nothing here yet");
   await page.getByLabel("Message the assistant").fill("Half a thought");
