@@ -1,10 +1,10 @@
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { chatOn, sharedWorld, standing } from "../questions/support.ts";
+import { chatOn, handled, sharedWorld, standing } from "../questions/support.ts";
 import { png } from "../support/files.ts";
 import * as op from "../support/operations.ts";
 import { handIn, messageFrom } from "./support.ts";
 
-const CHANNELS = ["whatsapp", "telegram", "slack", "teams", "imessage"];
+const CHANNELS = ["whatsapp", "telegram", "slack", "teams", "imessage", "discord"];
 const PHOTO = { name: "a.png", contentType: "image/png", bytes: png(), shownAs: "image" };
 const MESSAGES = "query ($id: ID!) { thread(id: $id) { messages { nodes { role text editedAt } } } }";
 
@@ -15,8 +15,7 @@ async function edit(person, channel, from, text, at?: Date) {
   const provider = shared.world.providers[channel];
   const address = person.address(channel);
   const { id } = provider.chats.all().findLast((each) => each.author === "person" && each.plain.endsWith(from));
-  await provider.edit({ from: address, id, text, at });
-  await shared.world.settled();
+  await handled(shared.world, channel, () => provider.edit({ from: address, id, text, at }));
 }
 
 /** What the person's newest thread holds of their messages. */
@@ -54,7 +53,7 @@ test.for([...CHANNELS, "hosted"])(
   "on %s an edit replaces what is unread, and follows what is read",
   async (channel) => {
     const person = await shared.world.person(channel);
-    await person.write(channel, "Pay Ben 500");
+    await handled(shared.world, channel, () => person.write(channel, "Pay Ben 500"));
     await edit(person, channel, "500", "Pay Ben 40");
     expect(await written(person)).toEqual(["Pay Ben 40 *"]);
     expect(await person.threads()).toMatchObject([{ title: "Pay Ben 40" }]);
@@ -72,7 +71,7 @@ test.for([...CHANNELS, "hosted"])(
 
 test.for(CHANNELS)("on %s an edited caption keeps its one photo", async (channel) => {
   const person = await shared.world.person(channel);
-  await person.write(channel, "Pay 500", { files: [PHOTO] });
+  await handled(shared.world, channel, () => person.write(channel, "Pay 500", { files: [PHOTO] }));
   await edit(person, channel, "500", "Pay 40");
   expect(await written(person)).toEqual([expect.stringMatching(/^\[Photo.*\]\nPay 40 \*$/)]);
   const files = "select from file join thread on thread.id = thread_id where owner_id = $1";

@@ -4,10 +4,10 @@ import { testWith, type World } from "../../support/world.ts";
 
 const test = testWith({ channels: ["discord"] });
 
-/** What people have written, in the order in which it was taken. */
+/** What people have written, thread by thread, each in the order in which it was taken. */
 const written = (world: World) =>
   expect.poll(async () =>
-    (await world.sql("select text from message where role = 'PERSON' order by id")).map(({ text }) => text),
+    (await world.sql("select text from message where role = 'PERSON' order by thread_id, id")).map(({ text }) => text),
   );
 
 /** Resolves once the session is stored. A replica that stops sooner has nothing to resume. */
