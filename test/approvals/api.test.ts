@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { strFromU8, unzipSync } from "fflate";
 import { beforeAll, describe, expect, test } from "vitest";
 import { prune } from "../../src/engine/operator/retention.ts";
 import { clientIn } from "../client/support/clients.ts";
@@ -272,6 +273,26 @@ test("an erased approver's open vote no longer counts, and nothing stored names 
   const tables = await world.sql("select tablename from pg_tables where schemaname = 'threadcast'");
   const naming = tables.map(({ tablename }) => `select row::text from ${tablename} row where row::text ~ $1`);
   expect(await world.sql(naming.join(" union all "), [`Erasmus|${gone.id}\\M`])).toEqual([]);
+});
+
+test("an export holds the person's own vote and nobody else's, and the metrics count what is open", async () => {
+  const { world } = shared;
+  const dee = await a.approver(world, "Dee");
+  const approval = await a.request(world, [dee, bob, cy], { quorum: 3 });
+  await a.vote(world, dee, approval);
+  await a.vote(world, bob, approval, "approve", "private-comment");
+  const exported = await fetch(`${world.url}/export`, { headers: await dee.headers() });
+  const archive = unzipSync(new Uint8Array(await exported.arrayBuffer()));
+  expect(JSON.parse(strFromU8(archive["approvals.jsonl"]))).toMatchObject({ id: approval.id, approved: true });
+  const everything = Object.values(archive)
+    .map((file) => strFromU8(file))
+    .join();
+  expect(everything).toContain('"name": "Dee"');
+  expect(everything).not.toMatch(/Bob|private-comment/);
+
+  const [{ count }] = await world.sql("select count(*) from approval where ended_at is null");
+  const metrics = await fetch(`${world.url}/metrics`, { headers: await world.admin.headers() });
+  expect(await metrics.text()).toContain(`threadcast_open_approvals ${count}\n`);
 });
 
 test("the client waits through a restart, in which the timers go on", async () => {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { SCOPES } from "../../schema/context.ts";
 import { schema } from "../../schema/index.ts";
+import { inputFor, REQUEST } from "../approvals/support.ts";
 import { TRANSPORTS } from "../http/transports.ts";
 import { ask } from "../questions/support.ts";
 import { Api } from "../support/api.ts";
@@ -26,6 +27,7 @@ const ACCESS = {
   "query person": ["assistant", "id: OWNER"],
   "query thread": ["person assistant", "id: THREAD", "own"],
   "query question": ["person assistant", "id: QUESTION", "own"],
+  "query approval": ["assistant", "id: APPROVAL"],
   "query turn": ["person assistant", "id: TURN", "own"],
   "query node": [READERS, "id: RUNNING", "own"],
   "query deliveries": [READERS, "filter: { ownerId: OWNER, threadId: THREAD }", "own"],
@@ -56,6 +58,7 @@ const ACCESS = {
   "subscription messages": ["person assistant", "threadId: THREAD, from: 1", "NOT_FOUND"],
   "subscription replyText": ["person assistant", "id: RUNNING", "NOT_FOUND"],
   "subscription question": ["person assistant", "id: QUESTION", "NOT_FOUND"],
+  "subscription approval": ["assistant", "id: APPROVAL"],
   "subscription deliveryEvents": [READERS, "after: OLDEST", "own"],
   "subscription events": [READERS, "after: OLDEST", "own"],
   "subscription turns": ["assistant", ""],
@@ -78,6 +81,11 @@ const ACCESS = {
   "mutation askQuestion": ["assistant", 'threadId: THREAD, text: "May I?", freeText: true'],
   "mutation answerQuestion": ["person", 'id: QUESTION, text: "Yes"', "NOT_FOUND"],
   "mutation withdrawQuestion": ["assistant", "id: QUESTION"],
+  "mutation requestApproval": [
+    "assistant",
+    'key: "new", threadKey: "new", text: "May I?", approvers: [{ personId: OWNER, afterSeconds: 3600 }]',
+  ],
+  "mutation withdrawApproval": ["assistant", "id: APPROVAL"],
   "mutation takeTurn": ["assistant", "id: TURN"],
   "mutation releaseTurn": ["assistant", "id: TURN"],
   "mutation postReply": ["assistant", 'threadId: THREAD, text: "Hello"'],
@@ -148,7 +156,7 @@ async function addAgents() {
   };
 }
 
-/** A thread of this person and assistant, with a failed delivery, a running turn and reply, and an open question. */
+/** A thread of this person and assistant, with a failed delivery, a running turn and reply, an open question, and an approval. */
 async function fillThread(person: Person, assistant: Api, [title, reply, question, topic]: string[]) {
   const create = async () =>
     (await assistant.request(op.CREATE_THREAD, { input: { ownerId: person.id, title, topics: [topic] } })).thread.id;
@@ -170,6 +178,7 @@ async function fillThread(person: Person, assistant: Api, [title, reply, questio
     DELIVERY: (await person.deliveries({ threadId }))[0].id,
     RUNNING: (await assistant.request(op.START_REPLY, { input: { threadId } })).message.id,
     QUESTION: (await ask(world, threadId, { text: reply, freeText: true })).id,
+    APPROVAL: (await assistant.request(REQUEST, { input: inputFor([[person, 3600]], { text: reply }) })).approval.id,
     TURN: turn.id,
   };
   // An unsent question would take the refusal that the next thread scripts.
@@ -304,11 +313,11 @@ describe.each(Object.entries(ACCESS))("%s", (name, [scopes, , forStranger = "FOR
       return;
     }
     for (const outsider of [named.oncall, named.agent, named.hrForStranger]) {
-      const namesRows = /THREAD|RUNNING|QUESTION|TURN/.test(ACCESS[name][1]);
+      const namesRows = /THREAD|RUNNING|QUESTION|APPROVAL|TURN/.test(ACCESS[name][1]);
       // Only one turn waits for each outsider, so a field that names no row is tried once.
       for (const hidden of namesRows ? [ids, idsOfHr] : [idsOfHr]) {
         const outcome = await attempt(outsider, name, hidden);
-        const rows = ["THREAD", "DELIVERY", "RUNNING", "QUESTION", "TURN", "RULE"];
+        const rows = ["THREAD", "DELIVERY", "RUNNING", "QUESTION", "APPROVAL", "TURN", "RULE"];
         for (const secret of [...WORDS, ...rows.flatMap((word) => [ids[word], idsOfHr[word]])])
           expect(outcome.text).not.toContain(secret);
         const nothing = { ...hidden, ...Object.fromEntries(rows.map((word) => [word, randomUUID()])) };

@@ -27,6 +27,7 @@ export class Metrics {
     "state",
   );
   readonly #turns = this.#gauge("turns", "Turns that wait, run or are suspended, on all replicas.", "channel", "state");
+  readonly #approvals = this.#gauge("open_approvals", "Approvals that wait for votes, on all replicas.");
   readonly #inbox = this.#gauge("inbox_backlog", "Stored events that are not handled yet.", "channel", "reason");
   readonly #pollFailing = this.#gauge(
     "poll_failing_seconds",
@@ -104,6 +105,8 @@ export class Metrics {
       db,
     );
     const inbox = await readInboxBacklogs(db);
+    const approvals = await sql<{ count: number }>`select count(*)::int from approval where state = 'OPEN'`.execute(db);
+    this.#approvals.set(approvals.rows[0]?.count ?? 0);
     for (const gauge of [this.#backlog, this.#backlogAge, this.#turns, this.#inbox]) gauge.reset();
     // An explicit zero lets an alert tell an empty backlog from missing data.
     for (const { id: channel } of this.#core.catalog.current.channels) {

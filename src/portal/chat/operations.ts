@@ -4,7 +4,7 @@ graphql(`
   fragment OpenThread on Thread {
     id title topics archived seenPosition takesTurns
     assistant { label }
-    currentTurn { id position via state unattended waitsFor { message { text } } }
+    currentTurn { id position via state unattended waitsForApproval waitsFor { message { text } } }
   }
 `);
 

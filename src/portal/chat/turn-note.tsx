@@ -16,12 +16,13 @@ interface Props {
 
 /** Says why the person's message is not being answered, where nothing else on the page does. */
 export function TurnNote({ turn, message }: Props): ReactNode {
-  const words = useWords().chat;
+  const { chat: words, approvals } = useWords();
   const channelOf = useChannelNames();
   const isBehind = message.turnId && message.turnId !== turn.id && message.position > turn.position;
   const question = turn.waitsFor?.message.text;
   const note = (): string | null => {
     if (isBehind && question) return words.behindQuestion(firstLineOf(question.slice(0, QUESTION_CHARACTERS)));
+    if (turn.waitsForApproval) return approvals.turnWaits;
     if (turn.unattended) return words.unattended;
     // A running turn can take in a later message only from its own channel.
     return isBehind && turn.via !== message.via ? words.behindTurn(channelOf(turn.via).label) : null;

@@ -9,6 +9,7 @@ graphql(`
     expiresAt
     choices { id label }
     answer { choiceId text via at }
+    approval { state quorum approvers { personId name asked } votes { personId name approved } }
   }
 `);
 

@@ -11,6 +11,7 @@ import { PlainText } from "../ui/pieces.tsx";
 import { Time } from "../ui/time.tsx";
 import { useToast } from "../ui/toast.tsx";
 import { useWords } from "../words/words.tsx";
+import { ApprovalStanding } from "./approval-standing.tsx";
 import { ChoiceButton } from "./choice-button.tsx";
 import { ANSWER_QUESTION } from "./operations.ts";
 
@@ -23,8 +24,9 @@ export function QuestionCard({ question: stored }: { question: QuestionFragment 
   const toast = useToast();
   const [send, busy] = useAction(ANSWER_QUESTION);
   const [confirmed, setConfirmed] = useState<QuestionFragment | null>(null);
-  const question = confirmed ?? stored;
-  const { id, detail, choices, freeText, answer } = question;
+  // The stored one goes on changing after the answer, as others vote.
+  const question = stored.state === "OPEN" ? (confirmed ?? stored) : stored;
+  const { id, detail, choices, freeText, answer, approval } = question;
   const isOpen = question.state === "OPEN";
   const draft = useStored(drafts, id) ?? "";
   const text = draft.trim();
@@ -80,9 +82,14 @@ export function QuestionCard({ question: stored }: { question: QuestionFragment 
           <PlainText text={answer.text} />
         </blockquote>
       )}
-      <p className="question-state" role="status">
-        <Standing question={question} />
-      </p>
+      <div className="question-state" role="status">
+        {approval && <ApprovalStanding approval={approval} />}
+        {(!approval || approval.state === "OPEN" || answer) && (
+          <p>
+            <Standing question={question} />
+          </p>
+        )}
+      </div>
       {!isOpen && !busy && text && text !== answer?.text && (
         <p className="hint">
           {words.unsent} <q dir="auto">{text}</q>{" "}

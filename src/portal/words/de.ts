@@ -146,6 +146,18 @@ export const de: Words = {
     discard: "Verwerfen",
     notAnAnswer: "Eine Nachricht von hier beantwortet die offene Frage nicht. Antworte auf ihrer Karte.",
   },
+  approvals: {
+    count: (given, quorum) => `${given} von ${quorum} ${quorum === 1 ? "Genehmigung" : "Genehmigungen"}`,
+    soFar: (names) => `Bisher: ${names}`,
+    waitsFor: (names) => `Wartet auf ${names}`,
+    waitsForOthers: "Wartet auf andere",
+    approvedBy: (names) => `Genehmigt von ${names}`,
+    rejectedBy: (name) => `Abgelehnt von ${name}`,
+    expired: "Ohne genügend Genehmigungen abgelaufen",
+    withdrawn: "Zurückgezogen",
+    erasedPerson: "einem gelöschten Konto",
+    turnWaits: "Der Assistent wartet auf die Genehmigung anderer Personen. Was du schreibst, wird danach gelesen.",
+  },
   answers: {
     title: "Deine Antworten",
     intro: "Wann, wo und wie du die Fragen deiner Assistenten beantwortet hast. Das bleibt 400 Tage lang gespeichert.",

@@ -143,6 +143,18 @@ export const en = {
     discard: "Discard",
     notAnAnswer: "A message from here does not answer the open question. Answer it on its card.",
   },
+  approvals: {
+    count: (given: number, quorum: number) => `${given} of ${quorum} ${quorum === 1 ? "approval" : "approvals"}`,
+    soFar: (names: string) => `So far: ${names}`,
+    waitsFor: (names: string) => `Waiting for ${names}`,
+    waitsForOthers: "Waiting for others",
+    approvedBy: (names: string) => `Approved by ${names}`,
+    rejectedBy: (name: string) => `Rejected by ${name}`,
+    expired: "Expired without enough approvals",
+    withdrawn: "Withdrawn",
+    erasedPerson: "a deleted account",
+    turnWaits: "The assistant is waiting for other people's approval. What you write is read afterwards.",
+  },
   answers: {
     title: "Your answers",
     intro: "When, where and how you have answered your assistants' questions. This record is kept for 400 days.",
