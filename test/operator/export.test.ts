@@ -98,3 +98,21 @@ test("a cancelled download is no fault, and the next one has the questions with 
     { id, detail: "./deploy.sh", state: "ANSWERED", choiceId: "no", answerText: "Not on a Friday" },
   ]);
 });
+
+test("an export has every reply of more threads than one read takes, where reads end just at a thread's end", async ({
+  world,
+}) => {
+  const person = await world.person("telegram");
+  await world.sql(
+    `with threads as (
+      insert into thread (id, owner_id, title, origin, topics, topic_keys, push_mode, last_position)
+      select gen_random_uuid(), $1, '', 'web', '{}', '{}', 'BY_HAND', 2 from generate_series(1, 510) returning *)
+    insert into message (id, thread_id, owner_id, position, role, status, text, text_length, completed_at)
+    select gen_random_uuid(), id, owner_id, n, 'ASSISTANT', 'COMPLETED', 'old', 3, now() from threads, generate_series(1, 2) n`,
+    [person.id],
+  );
+  const archive = unzipSync(new Uint8Array(await (await download(world, person)).arrayBuffer()));
+  const messages = linesOf(archive["messages.jsonl"]);
+  expect(messages.map(({ position }) => position)).toEqual(Array(510).fill([1, 2]).flat());
+  expect(new Set(messages.map(({ id }) => id)).size).toBe(1020);
+});

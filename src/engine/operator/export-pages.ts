@@ -4,6 +4,7 @@ import type { Db } from "../../db/database.ts";
 
 const ROWS_PER_READ = 500;
 
+/** No page is empty, since client-zip takes an empty chunk for the end of its file. */
 export type Pages<Result extends object = object> = AsyncIterable<Result[]>;
 
 /** The rows of `query` in the order of the column `key`, starting behind `start`. */
@@ -16,7 +17,7 @@ export async function* pages<Result extends object>(
 ): Pages<Result> {
   for (let after: unknown = start; after !== undefined; ) {
     const { rows } = await pageOf<Result>(query, key, after, size).execute(db);
-    yield rows;
+    if (rows.length > 0) yield rows;
     after = (rows[size - 1] as Record<string, unknown> | undefined)?.[key];
   }
 }
@@ -44,7 +45,7 @@ export async function* pagesOfEach<Result extends object>(
         select place::int, child.* from unnest(${ids}::${sql.raw(idType)}[]) with ordinality as parent (id, place),
           lateral (${pageOf(query, key, sql`case place when 1 then ${after}::int else 0 end`, size)}) child
         order by parent.place, ${sql.ref(`child.${key}`)} limit ${size}`.execute(db);
-      yield rows.map(({ place: _, ...row }) => row as Result);
+      if (rows.length > 0) yield rows.map(({ place: _, ...row }) => row as Result);
       const last = rows[size - 1];
       ids = last ? ids.slice(last.place - 1) : [];
       after = last?.[key];
