@@ -160,7 +160,9 @@ builder.mutationFields((t) => ({
     args: { input: t.arg({ type: ConfigureChannelInput }) },
     resolve: async (_root, { input }, context) => {
       const channel = await configureChannel(context.core, callerOf(context).id, parse(channelChange, input));
-      await redecideChannels(context.core, [channel.id]);
+      // No other setting can change what happens to a waiting reply.
+      if (input.enabled !== undefined || input.behaviour !== undefined)
+        await redecideChannels(context.core, [channel.id]);
       return channel;
     },
   }),

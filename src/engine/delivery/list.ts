@@ -60,15 +60,18 @@ export function deliveriesMatching(access: Access, asked: ListFilter, page?: Pag
   }
 
   const channels = channelId ? sql`select ${channelId}::text as id` : channelsOf(matching({ ownerId }));
-  /** Reads one index range for each channel and value. `nulls last` selects those indexes over the primary key. */
-  const listed = (column: string, values: RawBuilder<unknown>): RawBuilder<unknown> => sql`
-    select found.id from (${channels}) channel, unnest(${values}) wanted, lateral (
-      select id from delivery where channel_id = channel.id and ${sql.ref(column)} = wanted and ${isWanted}
-      order by id desc nulls last limit ${newest}) found`;
+  /** Reads one index range. `nulls last` selects these indexes over the primary key, if the planner sees the value. */
+  const range = (column: string, value: string): RawBuilder<unknown> => sql`(
+    select id from delivery where channel_id = channel.id and ${sql.ref(column)} = ${sql.lit(value)} and ${isWanted}
+    order by id desc nulls last limit ${newest})`;
   const ranges = rangesOf(filter);
+  const listed = [
+    sql`select null::uuid as id where false`,
+    ...[...new Set(ranges.states)].flatMap((state) => (state === "PENDING" ? [] : range("listedState", state))),
+    ...[...new Set(ranges.reasons)].map((reason) => range("listedReason", reason)),
+  ];
   const branches = [
-    listed("listedState", sql`${ranges.states.filter((state) => state !== "PENDING")}::delivery_state[]`),
-    listed("listedReason", sql`${ranges.reasons}::reason_code[]`),
+    sql`select distinct found.id from (${channels}) channel, lateral (${sql.join(listed, sql` union all `)}) found`,
   ];
   // Pending deliveries are indexed with the sent ones. Without those, the waiting lanes are the shorter way.
   if (ranges.states.includes("PENDING") && !ranges.states.includes("SENT")) {

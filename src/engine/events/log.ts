@@ -158,15 +158,25 @@ function backwards(events: EventQuery, before: Cursor | null, limit: number): Ev
     .limit(limit);
 }
 
+/** The index `event_of_exceptions` leaves these out. No delivery in one of the exceptional states has such a reason. */
+const ORDINARY_REASONS: readonly string[] = ["QUEUED", "PUSHED", "ORIGIN_ANSWER"];
+const EXCEPTIONAL_STATES: readonly string[] = ["HELD", "SKIPPED", "FAILED", "UNCONFIRMED"];
+
 function selectEvents(db: Db, access: EventAccess, filter: EventFilter): EventQuery {
-  // The planner uses the index that has no deliveries only if it sees this condition spelled out.
+  // The planner uses a partial index only if it sees the index's condition spelled out.
   const skipsDeliveries = filter.types?.includes("delivery.changed") === false;
+  const skipsOrdinary =
+    filter.states?.every((state) => EXCEPTIONAL_STATES.includes(state)) ||
+    filter.reasons?.every((reason) => !ORDINARY_REASONS.includes(reason));
   return db
     .selectFrom("event")
     .selectAll()
     .select(sql<string | null>`(select locale from person where id = owner_id)`.as("locale"))
     .select(epochAt(sql`position`).as("epoch"))
     .where(matching(narrowedTo(access, filter)))
+    .where(
+      skipsOrdinary ? sql<boolean>`reason not in (${sql.join(ORDINARY_REASONS.map(sql.lit))})` : sql<boolean>`true`,
+    )
     .where(skipsDeliveries ? sql<boolean>`type <> 'delivery.changed'` : sql<boolean>`true`);
 }
 
