@@ -126,3 +126,8 @@ describe.each(Object.entries(STORIES))("the check of %s", (_name, { check: check
     expect([...checkEpisode({ ...example, ...change })]).not.toEqual([]);
   });
 });
+
+test.each(Object.entries(STORIES.approvals.plants))("the check of approvals names %s", (finding, change) => {
+  const { check: checkEpisode, example } = STORIES.approvals;
+  expect([...checkEpisode({ ...example, ...change })]).toContain(finding);
+});

@@ -3,6 +3,7 @@ import type { History } from "../history.ts";
 import { Person } from "../person.ts";
 import type { Random } from "../random.ts";
 import type { Stage } from "../stage.ts";
+import { approvals } from "./approvals.ts";
 import { corrections } from "./corrections.ts";
 import { digests } from "./digests.ts";
 import { drafts } from "./drafts.ts";
@@ -16,6 +17,7 @@ export const STORIES: Record<string, Story<unknown>> = {
   corrections,
   digests,
   questions,
+  approvals,
   notifications,
   gateway,
 };
@@ -24,19 +26,24 @@ export const STORIES: Record<string, Story<unknown>> = {
 export async function prepareStories(stage: Stage) {
   const casts = await Promise.all(
     Object.entries(STORIES).map(async ([name, story]) => {
-      const person = new Person(stage, name);
-      for (const channel of story.channels) await person.link(channel);
-      return { name, story, person, threadId: (await person.startThread(story.channels)).id };
+      const arrive = async (_: unknown, number: number) => {
+        const person = new Person(stage, number === 0 ? name : `${name}-${number}`);
+        for (const channel of story.channels) await person.link(channel);
+        await person.startThread(story.channels);
+        return person;
+      };
+      const [person, ...colleagues] = await Promise.all(Array.from({ length: 1 + (story.colleagues ?? 0) }, arrive));
+      return { name, story, person, colleagues, threadId: person.threads[0].id };
     }),
   );
   return async (seeded: Random, ending: AbortSignal) => {
     const played = await Promise.all(
-      casts.map(async ({ name, story, person, threadId }) => {
+      casts.map(async ({ name, story, person, colleagues, threadId }) => {
         const random = seeded.fork(name);
         const phone = (channel: string) => stage.providers.phone(channel, person.addressOn(channel));
         const episodes = [];
         while (!ending.aborted) {
-          episodes.push(await story.play({ stage, person, threadId, random, phone }, episodes.length));
+          episodes.push(await story.play({ stage, person, colleagues, threadId, random, phone }, episodes.length));
           await pause(random.between(0, 2000), ending);
         }
         return { name, episodes };

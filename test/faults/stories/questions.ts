@@ -1,14 +1,12 @@
 import { CHANNELS } from "../history.ts";
 import { poll } from "../waiting.ts";
-import { endingsOf, isGivenUp, mayHaveRepeated, type Scene, type Story } from "./story.ts";
+import { endingsOf, mayKeepButtons, messagesOf, type Story, shownBy } from "./story.ts";
 
 const ASK =
   "mutation ($input: AskQuestionInput!) { askQuestion(input: $input) { question { id message { id position } } } }";
 const ANSWER = "mutation ($input: AnswerQuestionInput!) { answerQuestion(input: $input) { __typename } }";
 const WITHDRAW = "mutation ($input: IdInput!) { withdrawQuestion(input: $input) { __typename } }";
 const QUESTION = "query ($id: ID!) { question(id: $id) { state answer { choiceId via } } }";
-const MESSAGES = `query ($id: ID!, $after: String) { thread(id: $id) {
-  messages(first: 200, after: $after) { nodes { inReplyTo } pageInfo { hasNextPage endCursor } } } }`;
 
 /** Each place gives an answer of its own, so the committed answer shows who gave it. */
 const CHOICES = { whatsapp: "Green", telegram: "Blue", web: "Grey" };
@@ -23,20 +21,7 @@ interface Episode {
   readonly stored: number;
   /** What each copy on Telegram shows in the end: `buttons`, or its outcome. */
   readonly shown: string[];
-  /** A copy's outcome was unknown, so Telegram's id for that copy may never have been learnt. */
   readonly mayKeepButtons: boolean;
-}
-
-const repliedToIn = new WeakMap<Scene["person"], Promise<string[]>>();
-
-async function readRepliedTo({ person, threadId: id }: Scene): Promise<string[]> {
-  const ids = [];
-  for (let page = { hasNextPage: true, endCursor: null }; page.hasNextPage; ) {
-    const { messages } = (await person.client.request(MESSAGES, { id, after: page.endCursor })).thread;
-    ids.push(...messages.nodes.map(({ inReplyTo }) => inReplyTo));
-    page = messages.pageInfo;
-  }
-  return ids;
 }
 
 export const questions: Story<Episode> = {
@@ -65,20 +50,14 @@ export const questions: Story<Episode> = {
     if (given.length === 0) await stage.assistant.request(WITHDRAW, { input: { id } });
 
     return async () => {
-      if (!repliedToIn.has(person)) repliedToIn.set(person, readRepliedTo(scene));
-      const onTelegram = (await endingsOf(scene, message.id)).filter(({ channelId }) => channelId === "telegram");
       const { question } = await stage.assistant.request(QUESTION, { id });
       if (question.answer) stage.history.answered.push(id);
       return {
         given,
         question,
-        stored: (await repliedToIn.get(person)).filter((repliedTo) => repliedTo === message.id).length,
-        shown: copiesOn("telegram").map(({ buttons, plain }) =>
-          buttons?.length ? "buttons" : plain.trim().split("\n").at(-1),
-        ),
-        mayKeepButtons: onTelegram.some(
-          (each) => mayHaveRepeated(each) || isGivenUp(each) || (each.state === "SKIPPED" && each.attempts > 0),
-        ),
+        stored: (await messagesOf(person, "inReplyTo")).filter(({ inReplyTo }) => inReplyTo === message.id).length,
+        shown: copiesOn("telegram").map(shownBy),
+        mayKeepButtons: mayKeepButtons(await endingsOf(scene, message.id)),
       };
     };
   },

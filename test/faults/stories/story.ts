@@ -9,6 +9,8 @@ import type { Stage } from "../stage.ts";
 export interface Story<Episode> {
   /** Where the person is linked, and where the story's thread pushes. */
   readonly channels: string[];
+  /** How many further people take part. Each is linked as the person is, and has such a thread. */
+  readonly colleagues?: number;
   /** Plays one episode. The function that it returns says afterwards what became of the episode. */
   play(scene: Scene, number: number): Promise<() => Promise<Episode>>;
   check(episode: Episode): Iterable<string>;
@@ -20,6 +22,7 @@ export interface Story<Episode> {
 export interface Scene {
   readonly stage: Stage;
   readonly person: Person;
+  readonly colleagues: Person[];
   readonly threadId: string;
   readonly random: Random;
   phone(channel: string): ReturnType<Stage["providers"]["phone"]>;
@@ -46,6 +49,36 @@ export async function post({ stage, threadId }: Scene, text: string): Promise<st
 export async function endingsOf({ stage }: Scene, messageId: string): Promise<Ending[]> {
   return (await stage.observer.request(ENDINGS, { messageId })).deliveries.nodes.toReversed();
 }
+
+const messagesRead = new WeakMap<Person, Promise<Record<string, unknown>[]>>();
+
+/** These fields of each message in the person's thread. They are read once, for all episodes. */
+export function messagesOf(person: Person, fields: string) {
+  if (!messagesRead.has(person)) messagesRead.set(person, readMessages(person, fields));
+  return messagesRead.get(person);
+}
+
+async function readMessages({ client, threads: [{ id }] }: Person, fields: string) {
+  const query = `query ($id: ID!, $after: String) { thread(id: $id) {
+    messages(first: 200, after: $after) { nodes { ${fields} } pageInfo { hasNextPage endCursor } } } }`;
+  const all = [];
+  for (let page = { hasNextPage: true, endCursor: null }; page.hasNextPage; ) {
+    const { messages } = (await client.request(query, { id, after: page.endCursor })).thread;
+    all.push(...messages.nodes);
+    page = messages.pageInfo;
+  }
+  return all;
+}
+
+/** What a question's copy shows: `buttons`, or its outcome. */
+export const shownBy = ({ buttons, plain }: ReturnType<Scene["phone"]>[number]) =>
+  buttons?.length ? "buttons" : plain.trim().split("\n").at(-1);
+
+/** The outcome of a copy on Telegram was unknown, so Telegram's id for that copy may never have been learnt. */
+export const mayKeepButtons = (endings: Ending[]) =>
+  endings
+    .filter(({ channelId }) => channelId === "telegram")
+    .some((each) => mayHaveRepeated(each) || isGivenUp(each) || (each.state === "SKIPPED" && each.attempts > 0));
 
 /** The record says that the delivery was refused, or may not have arrived. */
 export const isGivenUp = ({ state }: Ending) => state === "FAILED" || state === "UNCONFIRMED";
