@@ -8,11 +8,14 @@ import { answerByScript } from "../demo/assistant.ts";
 import { startAudit } from "../demo/audit.ts";
 import { withFollowUps } from "../demo/follow-ups.ts";
 import { startGatewaySandbox } from "../demo/gateway.ts";
+import { withOtherAgents } from "../demo/other-agents.ts";
 import { COLLEAGUES, DEMO_PERSON, type DemoPerson, MAIN_PERSON } from "../demo/people.ts";
 import { keepHistory } from "../demo/phone-history.ts";
 import { printPhones } from "../demo/phone-printer.ts";
 import { servePhones } from "../demo/phones.ts";
+import { awaitRollbacks } from "../demo/rollback.ts";
 import { addColleagues, hostTickets, reportBuild, setScene, TICKETS } from "../demo/scene.ts";
+import { ORDERS, startOrderDesk } from "../demo/serverless.ts";
 import { loadModules } from "../server/settings/channels.ts";
 import { KEY_SETTINGS } from "../server/settings/commands.ts";
 import { type Environment, readSettings } from "../server/settings/reader.ts";
@@ -30,7 +33,7 @@ const REAL_PUSHES = `,
 unless you turn on the channel Browser in the settings. Its notifications are real, and pass, encrypted, through the
 push service of your browser's maker.`;
 
-const NAMED_ASSISTANT = { id: "travel", scope: "assistant:travel" };
+const TRAVEL = { id: "travel", label: "Travel desk" };
 
 /** Unless `isScripted`, nothing takes turns, so that they are left to an assistant of the user's own. */
 export async function demo(
@@ -40,7 +43,9 @@ export async function demo(
   isScripted = true,
 ): Promise<void> {
   const { THREADCAST_DATA_DIR: dataDir, THREADCAST_JWT_SECRET: givenSecret } = readSettings(KEY_SETTINGS, environment);
-  const secret = givenSecret ?? (await keptSecret(dataDir));
+  // The tokens that the demo prints must not open a real server, so it signs with a secret of its own.
+  const serversSecret = givenSecret ?? (await keptSecret(dataDir));
+  const secret = await keptSecret(demoFolder(dataDir));
   // A module without a sandbox is left out, since it would reach its real provider. The browser's channel is real, and
   // reaches nobody until the person registers a device.
   const channels = (await loadModules(environment)).filter(({ sandbox }) => sandbox);
@@ -58,6 +63,8 @@ export async function demo(
     THREADCAST_PERSONAL_AGENTS: "on",
     THREADCAST_DATA_DIR: demoFolder(dataDir),
     THREADCAST_JWT_SECRET: secret,
+    // So the demo also takes what `threadcast token` signs.
+    THREADCAST_JWT_PREVIOUS_SECRET: serversSecret,
   };
   const settings = readServerSettings(env);
   if (settings.DATABASE_URL) await (await reachDatabase(settings, teardown)).directly(refuseRealData);
@@ -78,13 +85,11 @@ export async function demo(
   teardown.own(await startAudit(admin));
 
   const assistant = tokens.client("demo-assistant", "assistant");
-  await admin.putAssistant({ id: NAMED_ASSISTANT.id, label: "Travel desk", offered: isScripted });
-  if (isScripted) {
-    assistant.onTurn(withFollowUps(assistant, answerByScript));
-    tokens.client(NAMED_ASSISTANT.scope, NAMED_ASSISTANT.scope).onTurn(answerByScript);
-  }
+  await admin.putAssistant({ ...TRAVEL, offered: isScripted });
+  await admin.putAssistant({ ...ORDERS, offered: isScripted });
+  if (isScripted) await startScripts({ url, tokens, admin, assistant }, teardown);
   const howToWrite = isScripted
-    ? `Send /new @${NAMED_ASSISTANT.id} on a sandbox phone to reach a second, named assistant.\n`
+    ? `Send /new @${TRAVEL.id} on a sandbox phone to reach a second, named assistant, or /new @${ORDERS.id} for one that keeps no connection.\n`
     : `Start your assistant with these, and write on a sandbox phone in the portal:\n
 export THREADCAST_URL=${url}
 export THREADCAST_TOKEN=${await tokens.token("my-assistant", ["assistant"])}\n`;
@@ -110,6 +115,22 @@ export THREADCAST_TOKEN=${await tokens.token("my-assistant", ["assistant"])}\n`;
     await reportBuild(assistant);
   };
   await Promise.race([stopped, begin().then(() => stopped)]);
+}
+
+async function startScripts(
+  { url, tokens, admin, assistant }: { url: string; tokens: OwnTokens; admin: Client; assistant: Client },
+  teardown: Teardown,
+): Promise<void> {
+  const stopping = new AbortController();
+  teardown.add(() => stopping.abort());
+  const tokenOf = (id: string, person: string): Promise<string> =>
+    tokens.token(`assistant:${id}`, [`assistant:${id}`], { person });
+  const named = (id: string): Client => tokens.client(`assistant:${id}`, `assistant:${id}`);
+  const stage = { url, assistant, tokenOf, stopping: stopping.signal };
+  teardown.own(await awaitRollbacks(admin, assistant));
+  teardown.own(await startOrderDesk(admin, named(ORDERS.id)));
+  assistant.onTurn(withOtherAgents(stage, withFollowUps(assistant, answerByScript)));
+  named(TRAVEL.id).onTurn(answerByScript);
 }
 
 /** The sandboxes would take the replies that wait for real people, and those would count as sent. */

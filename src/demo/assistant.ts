@@ -32,7 +32,10 @@ export async function* answerByScript(turn: Turn, context: TurnContext): AsyncGe
       "This answer goes to every channel that is on in this thread's push panel.",
       "Write “deploy” to be asked for approval, “run the checks” to see a long turn, or “chart” to get files.",
     );
-    if (!turn.thread.assistant) sentences.push("Or try “make a mistake”, “take it back” or “send alerts”.");
+    if (!turn.thread.assistant)
+      sentences.push(
+        "Or try “roll back”, “fire an alert”, “play Claude”, “make a mistake”, “take it back” or “send alerts”.",
+      );
   }
   for (const word of sentences.join("\n\n").split(/(?<= )/)) {
     await setTimeout(WORD_GAP_MS, undefined, { signal });

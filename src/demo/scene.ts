@@ -79,7 +79,7 @@ export async function setScene(
   });
 
   await startThread(BUILD_KEY, "Nightly build", ["tag:urgent", "agent:ci"]);
-  if (second) await person.createRule({ topic: "tag:urgent", channel: second });
+  if (second) for (const topic of ["tag:urgent", "agent:coder"]) await person.createRule({ topic, channel: second });
 }
 
 /** Links the phone of each colleague who is not known yet. */

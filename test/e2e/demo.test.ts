@@ -1,9 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { jwtVerify } from "jose";
 import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
+import { demoFolder, secretFile } from "../../src/cli/data-folder.ts";
 import { Api } from "../support/api.ts";
 import * as op from "../support/operations.ts";
 import { occupyPort } from "../support/ports.ts";
@@ -20,13 +23,17 @@ async function startDemo(dataDir: string) {
   const write = (channel: string, text: string) =>
     fetch(`${url}/sandbox/phones/${channel}`, { method: "POST", body: JSON.stringify({ text }) });
   const threadIds = async () => (await person.request(op.THREADS, {})).threads.nodes.map(({ id }) => id).sort();
-  return { ...demo, url, person, write, threadIds };
+  return { ...demo, url, token, person, write, threadIds };
 }
 
 test("the demo pushes, answers, stops its Postgres however it ends, and keeps its data", async () => {
   const dataDir = scratchFolder();
   const first = await startDemo(dataDir);
   await first.prints(/\[sandbox WhatsApp\] ↪ Trip to Lisbon\s+Your flight now leaves at 14:05/);
+
+  const isSignedIn = (folder: string) =>
+    jwtVerify(first.token, Buffer.from(readFileSync(secretFile(folder), "utf8"))).then(Boolean, () => false);
+  expect([await isSignedIn(dataDir), await isSignedIn(demoFolder(dataDir))]).toEqual([false, true]);
 
   // Long enough to be drafted on Telegram while it streams.
   await first.write("telegram", "a ".repeat(60));
