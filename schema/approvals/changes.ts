@@ -5,7 +5,7 @@ import { LIMITS } from "../../src/vocabulary/limits.ts";
 import { allow, builder, IdInput, payloadOf } from "../builder.ts";
 import { accessOf } from "../context.ts";
 import { between, count, flag, id, limit, line, name, nonBlankText, parse } from "../input.ts";
-import { ASKING, expiresInSeconds, label, optionalText } from "../questions/changes.ts";
+import { ASKING, expiresInSeconds, label, optionalText, remindEverySeconds } from "../questions/changes.ts";
 import { topics } from "../threads/naming.ts";
 import { Approval } from "./approvals.ts";
 
@@ -45,6 +45,7 @@ const RequestApprovalInput = builder.inputType("RequestApprovalInput", {
     approveLabel: t.string(optional('"Approve" by default, in each person\'s language.')),
     rejectLabel: t.string(optional('"Reject" by default, in each person\'s language.')),
     expiresInSeconds: t.int(ASKING.expiresInSeconds),
+    remindEverySeconds: t.int(ASKING.remindEverySeconds),
     urgent: t.boolean(ASKING.urgent),
   }),
 });
@@ -80,6 +81,7 @@ const request = {
   approveLabel: optionalLabel,
   rejectLabel: optionalLabel,
   urgent: flag(false),
+  remindEverySeconds,
 };
 
 const ApprovalPayload = payloadOf("ApprovalPayload", "approval", Approval);

@@ -21,7 +21,7 @@ export const ReasonCode = enumOf<Reason>("ReasonCode", "Why a reply is sent, wai
   ORIGIN_ANSWER: "It goes back to the conversation that it answers.",
   SHOWN_IN_PORTAL: "The portal shows every reply.",
   HEALTH_UNDETERMINED: "It is sent, although the last attempt could not reach the provider.",
-  FALLBACK: "It is sent in place of a push that another channel could not take.",
+  FALLBACK: "It is sent in place of a push that another channel could not take, or with a question's first reminder.",
   CHANNEL_UNAVAILABLE: "The installation has no credentials for the channel.",
   CHANNEL_DISABLED: "The operator switched the channel off.",
   NOT_LINKED: "The person has proved no address there.",

@@ -29,6 +29,10 @@ export const ASKING = {
   text: { description: `Markdown. With \`detail\`, ${LIMITS.questionCharacters} characters at most.` },
   detail: { required: false, description: ABOUT.detail },
   expiresInSeconds: { required: false, defaultValue: DAY_SECONDS, description: "30 days at most." },
+  remindEverySeconds: {
+    required: false,
+    description: `While it is open, each chat that has it is reminded this often, up to ${LIMITS.remindersOfChat} times. ${LIMITS.remindEverySecondsMin} at least.`,
+  },
   urgent: offByDefault("Waits neither for quiet hours nor to be seen."),
 } as const;
 
@@ -56,6 +60,7 @@ const AskQuestionInput = builder.inputType("AskQuestionInput", {
     freeText: t.boolean(offByDefault(ABOUT.freeText)),
     explicit: t.boolean(offByDefault(`${ABOUT.explicit} It excludes \`freeText\`.`)),
     expiresInSeconds: t.int(ASKING.expiresInSeconds),
+    remindEverySeconds: t.int(ASKING.remindEverySeconds),
     urgent: t.boolean(ASKING.urgent),
     startTurn: t.boolean(offByDefault("The answer starts a turn, for an assistant that does not stay to wait.")),
     requireDelivery: t.boolean(
@@ -85,6 +90,8 @@ export const expiresInSeconds = between(1, 30 * DAY_SECONDS)
   .nullish()
   .transform((seconds) => seconds ?? DAY_SECONDS);
 
+export const remindEverySeconds = between(LIMITS.remindEverySecondsMin, 30 * DAY_SECONDS).nullish();
+
 const newQuestion = {
   turnId: id.nullish(),
   replyId: id.nullish(),
@@ -99,6 +106,7 @@ const newQuestion = {
   freeText: flag(false),
   explicit: flag(false),
   expiresInSeconds,
+  remindEverySeconds,
   urgent: flag(false),
   startTurn: flag(false),
   requireDelivery: flag(false),

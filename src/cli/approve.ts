@@ -18,8 +18,9 @@ interface ApproveOptions {
   readonly detail?: string;
   readonly approveLabel?: string;
   readonly rejectLabel?: string;
-  /** In milliseconds. */
+  /** Both in milliseconds. */
   readonly expiresIn?: number;
+  readonly remindEvery?: number;
   readonly key?: string;
   readonly urgent?: boolean;
   readonly json?: boolean;
@@ -27,7 +28,7 @@ interface ApproveOptions {
 
 /** Asks several people, waits, and prints the outcome. Returns the exit code. */
 export async function approve(environment: Environment, text: string, options: ApproveOptions): Promise<number> {
-  const { approver: approvers, thread: threadKey, topic = [], expiresIn, key, json, ...rest } = options;
+  const { approver: approvers, thread: threadKey, topic = [], expiresIn, remindEvery, key, json, ...rest } = options;
   const { client, takesTurns } = assistantClient(environment);
   const interrupted = interruption();
   const started = await client.startApproval({
@@ -39,6 +40,7 @@ export async function approve(environment: Environment, text: string, options: A
     topics: [SHELL_TOPIC, ...topic],
     takesTurns,
     expiresIn: expiresIn && expiresIn / SECOND_MS,
+    remindEverySeconds: remindEvery && Math.ceil(remindEvery / SECOND_MS),
   });
   warnIfEnded("an approval", started);
 

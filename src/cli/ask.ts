@@ -15,8 +15,9 @@ interface AskOptions {
   readonly freeText?: boolean;
   readonly explicit?: boolean;
   readonly detail?: string;
-  /** In milliseconds. */
+  /** Both in milliseconds. */
   readonly expiresIn?: number;
+  readonly remindEvery?: number;
   readonly key?: string;
   readonly urgent?: boolean;
   readonly json?: boolean;
@@ -32,9 +33,10 @@ export async function ask(environment: Environment, text: string, options: AskOp
 
   const threads = new PersonThreads(client, ownerId, takesTurns, SHELL_TOPIC);
   const expiresIn = options.expiresIn && options.expiresIn / SECOND_MS;
+  const remindEverySeconds = options.remindEvery && Math.ceil(options.remindEvery / SECOND_MS);
   const asked = await threads.ask(
     { threadKey, title },
-    { text, detail, choices, freeText, explicit, expiresIn, key, urgent },
+    { text, detail, choices, freeText, explicit, expiresIn, remindEverySeconds, key, urgent },
   );
   const warning = asked.state === "OPEN" && (await threads.warningAbout(asked.message));
   if (warning) console.error(warning);

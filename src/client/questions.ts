@@ -50,6 +50,8 @@ export interface NewQuestion {
   readonly explicit?: boolean;
   /** In seconds. A day by default. */
   readonly expiresIn?: number;
+  /** Reminds the person this often while it is open, up to five times. 60 at least. */
+  readonly remindEverySeconds?: number;
   readonly urgent?: boolean;
   /** Fails with the reason NO_CHANNEL, and asks nothing, if no channel would carry the question. */
   readonly requireDelivery?: boolean;
@@ -96,7 +98,8 @@ export function questionOperations(transport: Transport): QuestionOperations {
 }
 
 export function inputOf(question: NewQuestion): Omit<Api.AskQuestionInput, "threadId"> {
-  const { key, text, detail, choices, freeText, explicit, expiresIn, urgent, requireDelivery } = question;
+  const { key, text, detail, choices, freeText, explicit, expiresIn, remindEverySeconds, urgent, requireDelivery } =
+    question;
   return {
     key,
     text,
@@ -104,6 +107,7 @@ export function inputOf(question: NewQuestion): Omit<Api.AskQuestionInput, "thre
     freeText,
     explicit,
     urgent,
+    remindEverySeconds,
     requireDelivery,
     choices: choices?.map((choice) => (typeof choice === "string" ? { id: choice, label: choice } : choice)),
     expiresInSeconds: expiresIn && Math.ceil(expiresIn),

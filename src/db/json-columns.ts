@@ -54,6 +54,7 @@ export interface ApprovalRequest {
   readonly approveLabel: string | null;
   readonly rejectLabel: string | null;
   readonly urgent: boolean;
+  readonly remindEverySeconds?: number | null;
 }
 
 /** What one provider message shows. */

@@ -15,6 +15,7 @@ import { webhookQueue } from "./operator/webhooks/queue.ts";
 import { Erasures } from "./people/erase.ts";
 import { approvalQueue, approverQueue } from "./questions/approval-work.ts";
 import { keepExpiring } from "./questions/expiry.ts";
+import { keepReminding } from "./questions/reminders.ts";
 import { keepAnnouncingDeferred } from "./turns/deferred.ts";
 import { Claims } from "./work/claims.ts";
 
@@ -51,6 +52,7 @@ export async function setUpBackground(core: Core, options: BackgroundOptions): P
 
   // Each step of these is one transaction that skips locked rows, so its own locks are all the claim that it needs.
   teardown.own(keepExpiring(core, sweeper));
+  teardown.own(keepReminding(core, sweeper));
   teardown.own(keepReportingUnattended(core, sweeper));
   teardown.own(keepAnnouncingDeferred(core, sweeper));
   teardown.own(keepExpiringUploads(core, sweeper));

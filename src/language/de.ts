@@ -10,7 +10,7 @@ export const de: Wording = {
     SHOWN_IN_PORTAL: () => "Jede Antwort wird im Portal angezeigt.",
     HEALTH_UNDETERMINED: (channel) => `${channel} ließ sich nicht prüfen. Antworten können trotzdem gesendet werden.`,
     FALLBACK: (channel) =>
-      `Diese Antwort geht an deinen Ausweichkanal ${channel}, weil ein anderer Kanal sie nicht annehmen konnte.`,
+      `Diese Antwort geht an deinen Ausweichkanal ${channel}, weil ein anderer Kanal sie nicht annehmen konnte oder keine Antwort brachte.`,
 
     CHANNEL_UNAVAILABLE: (channel) =>
       `${channel} ist in dieser Installation nicht eingerichtet. Der Betreiber kann das ändern.`,
@@ -152,6 +152,7 @@ export const de: Wording = {
     waiting: "Der Assistent wartet auf deine Antwort auf eine Frage.",
     whileWaiting: "Deine Nachricht wird danach gelesen. Um das Warten ohne Antwort zu beenden, sende /stop.",
     named: (question) => `Die Frage lautet: „${question}“`,
+    reminder: (question) => `Erinnerung: „${question}“ wartet noch auf deine Antwort.`,
     howToAnswer: {
       buttons: "Drücke zum Antworten einen ihrer Knöpfe, oder zitiere die Frage und sende eine ihrer Möglichkeiten.",
       choices: "Zitiere zum Antworten die Frage und sende eine ihrer Möglichkeiten.",

@@ -9,7 +9,8 @@ export const en: Wording = {
     ORIGIN_ANSWER: (channel) => `Answers go back to the conversation on ${channel}.`,
     SHOWN_IN_PORTAL: () => "Every reply is shown in the portal.",
     HEALTH_UNDETERMINED: (channel) => `Could not check ${channel}. Replies may still be sent.`,
-    FALLBACK: (channel) => `This reply goes to ${channel}, your fallback, because another channel could not take it.`,
+    FALLBACK: (channel) =>
+      `This reply goes to ${channel}, your fallback, because another channel could not take it or brought no answer.`,
 
     CHANNEL_UNAVAILABLE: (channel) => `${channel} is not set up on this installation. Its operator can set it up.`,
     CHANNEL_DISABLED: (channel) => `The operator has switched ${channel} off. Only they can switch it back on.`,
@@ -141,6 +142,7 @@ export const en: Wording = {
     waiting: "The assistant is waiting for your answer to a question.",
     whileWaiting: "Your message will be read afterwards. To end the wait without an answer, send /stop.",
     named: (question) => `The question is: “${question}”`,
+    reminder: (question) => `Reminder: “${question}” still waits for your answer.`,
     howToAnswer: {
       buttons: "To answer, press one of its buttons, or quote the question and send one of its choices.",
       choices: "To answer, quote the question and send one of its choices.",

@@ -82,6 +82,7 @@ export interface Wording {
     readonly waiting: string;
     readonly whileWaiting: string;
     readonly named: (question: string) => string;
+    readonly reminder: (question: string) => string;
     readonly howToAnswer: Readonly<Record<"buttons" | "choices" | "words", string>>;
     readonly inPortal: (portalUrl: string | null) => string;
   };

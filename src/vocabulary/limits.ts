@@ -24,6 +24,9 @@ export const LIMITS = {
   choicesOfQuestion: 10,
   labelCharacters: 75,
   openQuestionsOfThread: 20,
+  remindEverySecondsMin: 60,
+  /** For one question. */
+  remindersOfChat: 5,
   approversOfApproval: 20,
   topicsOfThread: 50,
   contextLevels: 32,

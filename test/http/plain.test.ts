@@ -121,7 +121,9 @@ test("with `expect`, only that choice gets a 200", async ({ world }) => {
   const curl = curlOf(world, tokenOf(world, "ci", { person: person.id }));
   const ask = (key, more = "") => curl(`${APPROVAL}&requireDelivery&key=${key}${more}`, `Deploy ${key}?`);
 
-  const open = await ask("a");
+  expect(JSON.stringify(await ask("a", "&remindEvery=30s"))).toMatch(/remindEvery\b.*60/);
+  const open = await ask("a", "&remindEvery=10m");
+  expect(await world.sql("select remind_every_seconds as seconds from question")).toEqual([{ seconds: 600 }]);
   expect(open).toEqual({ status: 412, id: expect.any(String), state: "OPEN", answer: null });
   await world.settled();
   await person.write("telegram", "yes");

@@ -58,6 +58,8 @@ test.each(CONNECTIONS)("over %s in revision %s, a wait that runs out loses no an
   expect((await agent.listTools()).tools.map(({ name }) => name)).toContain("ask_person");
   await expect(call("ask_person", { ...APPROVAL, recipient: "ben" })).rejects.toThrow("recipient");
 
+  await expect(call("ask_person", { ...APPROVAL, remindEverySeconds: 59 })).rejects.toThrow("remindEverySeconds");
+
   const unheard = await call("ask_person", { ...APPROVAL, threadKey: "unheard" });
   expect(unheard).toMatchObject({ state: "OPEN", warning: expect.stringContaining("portal only") });
   expect(await call("withdraw_question", { questionId: unheard.questionId })).toMatchObject({ state: "WITHDRAWN" });

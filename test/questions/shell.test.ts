@@ -69,9 +69,12 @@ test("only the first choice exits with 0", async () => {
   ]);
 });
 
-test("an approval with a comment exits with 1", async () => {
-  const { run, answer } = await shellOf();
-  const { ended } = run([...ASK, "--explicit"]);
+test("an approval can remind, and exits with 1 if it gets a comment", async () => {
+  const { world, run, asked, answer, last } = await shellOf();
+  const { ended } = run([...ASK, "--explicit", "--remind-every", "2m"]);
+  await asked();
+  await world.advance("2 min");
+  await expect.poll(() => last().plain).toContain("Reminder");
   await answer({ choiceId: "yes", text: "But only staging" });
   expect((await ended).code).toBe(1);
 });

@@ -34,6 +34,7 @@ export function registerQuestionTools(server: McpServer, threads: PersonThreads)
           .optional()
           .describe("Set it for an approval: a yes that quotes nothing then does not count. Not with freeText."),
         expiresInSeconds: z.int().optional().describe("A day by default, 30 days at most."),
+        remindEverySeconds: z.int().optional().describe("Reminds the user this often, up to five times. 60 at least."),
         urgent: z.boolean().optional().describe("Only for what is worth interrupting the user's quiet hours."),
         questionKey: z.string().optional().describe("Repeating a call with the same key asks nothing new."),
         ...newThread,

@@ -97,11 +97,11 @@ export async function deliverAgain(
   return id;
 }
 
-/** Gives the reply to the fallback channel that a decision named. */
+/** Gives the reply to the fallback channel, in place of the delivery `replaces` or beside the others. */
 export async function deliverFallback(
   tx: Tx,
   { fallback, messageId, reply }: DeliveryFacts,
-  replaces: string,
+  replaces?: string,
 ): Promise<void> {
   if (!fallback) return;
   await deliverAgain(

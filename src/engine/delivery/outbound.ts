@@ -17,6 +17,9 @@ import type { ThreadChannelState } from "./load-state.ts";
 /** True of an `outbound` row whose message is in its chat, or may be. */
 export const MAY_HAVE_ARRIVED = sql<boolean>`(outbound.state not in ('QUEUED', 'FAILED') or outbound.unknown_at is not null)`;
 
+/** The id of the delivery that a quote of an `outbound` row means: a part's own, or the one that a reminder points to. */
+export const DELIVERY_SHOWN = sql<string>`coalesce(outbound.delivery_id, outbound.reminds_of)`;
+
 /** The key of one part of one delivery. */
 export function partKey(deliveryId: string, part: number): string {
   return `${deliveryId}_${part}`;
@@ -42,6 +45,8 @@ interface NewStandalone extends Pick<Row<"outbound">, "key" | "purpose"> {
   readonly part?: number;
   readonly operation?: Operation;
   readonly draft?: Draft;
+  /** For a reminder: the delivery that brought its question to the chat. */
+  readonly remindsOf?: string;
   /** Now by default. */
   readonly dueAt?: Date | null;
 }
@@ -53,14 +58,15 @@ const insertStandalone = statement<Recipient & NewStandalone>(
     part: "int",
     operation: "jsonb",
     draft: "jsonb",
+    remindsOf: "uuid",
     dueAt: "timestamptz",
     ownerId: "text",
     channelId: "text",
     to: "jsonb",
   },
   (item) => sql`
-    with ${item} insert into outbound (key, purpose, part, operation, draft, owner_id, channel_id, chat, destination, due_at, created_at)
-    select key, purpose, coalesce(part, 0), operation, draft, "ownerId", "channelId", "to" ->> 'chat', "to",
+    with ${item} insert into outbound (key, purpose, part, operation, draft, reminds_of, owner_id, channel_id, chat, destination, due_at, created_at)
+    select key, purpose, coalesce(part, 0), operation, draft, "remindsOf", "ownerId", "channelId", "to" ->> 'chat', "to",
       coalesce("dueAt", ${NOW}), ${NOW}
     from item`,
 );
@@ -191,7 +197,7 @@ export async function deleteUnsentParts(tx: Tx, deliveryIds: readonly string[]):
 }
 
 /**
- * Erases the stored text of a thread's parts, or of one reply's parts and of the sent digests that may quote that reply.
+ * Erases the stored text of a thread's parts and reminders, or of one reply's parts and of the sent digests that may quote that reply.
  * The caller has decided the thread's lanes again.
  */
 export async function eraseParts(tx: Tx, threadId: string, messageId?: string): Promise<void> {
@@ -209,6 +215,10 @@ export async function eraseParts(tx: Tx, threadId: string, messageId?: string): 
     )
     .where("operation", "is not", null)
     .execute();
+  await sql`
+    update outbound set operation = null from delivery
+    where reminds_of = delivery.id and lane_id = any(${laneIds}::bigint[]) and operation is not null
+      ${messageId ? sql`and message_id = ${messageId}` : sql``}`.execute(tx.db);
 }
 
 interface LinkKey {

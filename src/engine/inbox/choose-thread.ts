@@ -6,6 +6,7 @@ import type { Row } from "../../db/database.ts";
 import { NOW } from "../../db/sql.ts";
 import { lookup, statement } from "../../db/statements.ts";
 import type { Tx } from "../core.ts";
+import { DELIVERY_SHOWN } from "../delivery/outbound.ts";
 import { assistantsOf } from "../threads/assistants.ts";
 import type { Question } from "../threads/end-question.ts";
 import { insertThread, markThreadChanged, type Thread } from "../threads/threads.ts";
@@ -114,13 +115,15 @@ async function findQuotedReply(tx: Tx, conversation: Conversation, event: Messag
   const movedOnTo = branch === "" ? null : currentThreadId;
   const quoted = await tx.db
     .selectFrom("outbound")
-    .innerJoin("delivery", "delivery.id", "outbound.deliveryId")
+    .innerJoin("delivery", (join) => join.on("delivery.id", "=", DELIVERY_SHOWN))
     .select(["delivery.threadId", "delivery.messageId", "delivery.assistantId"])
     .where("providerId", "=", sql<string>`any(${event.quoted})`)
     .where((where) => where.and({ "outbound.channelId": channelId, "delivery.ownerId": ownerId }))
     // The end of a link blanks the chat, and its owner may have linked the same chat again.
     .where("chat", "in", [event.chat, ""])
-    .where(sql<boolean>`not exists (select from thread where id = ${movedOnTo} and created_at > sent_at)`)
+    .where(
+      sql<boolean>`not exists (select from thread where id = ${movedOnTo} and created_at > coalesce(sent_at, case when reminds_of is not null then attempted_at end))`,
+    )
     .orderBy(sql`array_position(${event.quoted}, provider_id)`)
     .orderBy("chat", "desc")
     .limit(1)

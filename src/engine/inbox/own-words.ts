@@ -4,6 +4,7 @@ import { digestOf, truncate } from "../../util/text.ts";
 import { comparable } from "../../vocabulary/choices.ts";
 import { LIMITS } from "../../vocabulary/limits.ts";
 import type { Tx } from "../core.ts";
+import { DELIVERY_SHOWN } from "../delivery/outbound.ts";
 import type { InboundMessage } from "./inbound-message.ts";
 import type { Link } from "./links.ts";
 
@@ -44,7 +45,7 @@ export async function withOwnWords(tx: Tx, message: InboundMessage, link: Link):
     const words = [...unsigned(event.editablePress.words.split("\n")), ...doubted].join("\n").trim();
     return changed({ editablePress: { ...event.editablePress, words } });
   }
-  const asked = await quotedQuestion(tx, message);
+  const asked = await quotedQuestion(tx, message, link);
   const inHistory = asked && event.history ? message.channel.transport?.wordsAddedTo?.(event.history, asked.post) : [];
   const added = [...doubted.filter((line) => !event.text.includes(line.trim())), ...unsigned(inHistory ?? [])].join(
     "\n",
@@ -84,17 +85,22 @@ async function doubtedLines(tx: Tx, lines: string[], link: Link): Promise<string
 }
 
 /** Only a message that repeats what it answers needs this read. */
-async function quotedQuestion(tx: Tx, { channel, event }: InboundMessage): Promise<Asked | undefined> {
+async function quotedQuestion(
+  tx: Tx,
+  { channel, event }: InboundMessage,
+  { ownerId }: Link,
+): Promise<Asked | undefined> {
   const [providerId] = event.quoted;
   if (providerId === undefined || !(event.history || event.echoedTitle)) return undefined;
   const sent = await tx.db
     .selectFrom("outbound")
-    .innerJoin("delivery", "delivery.id", "outbound.deliveryId")
+    .innerJoin("delivery", (join) => join.on("delivery.id", "=", DELIVERY_SHOWN))
     .innerJoin("thread", "thread.id", "delivery.threadId")
     .select(["outbound.operation", "thread.title"])
     .where("outbound.providerId", "=", providerId)
     .where("outbound.channelId", "=", channel.id)
-    .where("outbound.chat", "=", event.chat)
+    // A reminder that has been sent names no chat.
+    .where((where) => where("outbound.chat", "=", event.chat).or("outbound.ownerId", "=", ownerId))
     .executeTakeFirst();
   return sent?.operation?.type === "post" && sent.operation.question
     ? { post: sent.operation, title: sent.title }

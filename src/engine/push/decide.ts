@@ -1,6 +1,13 @@
 import { after, DAY_MS, earliest, latest, MINUTE_MS, SECOND_MS } from "../../util/time.ts";
 import type { ReasonCode, ReasonParams } from "../../vocabulary/enums.ts";
-import type { AmendmentFacts, ConversationFacts, Facts, ThreadChannelFacts, ThreadFacts } from "./facts.ts";
+import {
+  type AmendmentFacts,
+  type ConversationFacts,
+  type Facts,
+  replyCompletedAt,
+  type ThreadChannelFacts,
+  type ThreadFacts,
+} from "./facts.ts";
 import { membershipOf } from "./push-set.ts";
 import { quietSpan } from "./quiet-hours.ts";
 
@@ -40,6 +47,26 @@ export function decide(facts: Facts): Decision {
   const lookAgainAt = earliest(decision.lookAgainAt, future(facts, expiryOf(facts)), fallbackMayOpenAt);
   const held = { ...decision, lookAgainAt };
   return reasonParams ? { ...held, reasonParams: { fallbackLater: reasonParams.fallback } } : held;
+}
+
+/**
+ * What happens now to a reminder in a chat that has its question. Like a fallback, it needs no place in the push set, and
+ * like a retry, it does not ask whether the portal has shown the question. Unlike an answer, it obeys quiet hours.
+ */
+export function decideReminder(facts: Facts, isUrgent: boolean): Decision {
+  const { now, reply, thread } = facts;
+  const { question, answerMode } = reply;
+  const reminder = {
+    ...replyCompletedAt(now),
+    question,
+    answerMode,
+    skipsHolds: isUrgent,
+    isFallback: true,
+    isRetry: true,
+  };
+  const here = { ...facts, reply: reminder };
+  const decision = decideOwnChannel(here);
+  return decision.verdict === "SEND" && thread ? (checkUnseenAndQuiet(here, thread) ?? decision) : decision;
 }
 
 /** The owner's fallback channel among a thread's channels, unless the reply has a delivery there already. */

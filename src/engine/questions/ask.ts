@@ -31,6 +31,7 @@ export interface QuestionContent {
   readonly freeText: boolean;
   readonly explicit: boolean;
   readonly urgent: boolean;
+  readonly remindEverySeconds?: number | null;
   readonly startTurn: boolean;
 }
 
@@ -89,6 +90,7 @@ export async function withdrawEarlierAttempts(tx: Tx, { id: turnId, attempt }: R
 /** The one way in which a question is asked. The caller holds the thread's lock, or its owner's. */
 export async function addQuestion(tx: Tx, thread: Thread, asked: QuestionToAdd): Promise<Question> {
   const { text, detail, choices, freeText, explicit, urgent, startTurn, expiresAt, identity, turn, approvalId } = asked;
+  const { remindEverySeconds } = asked;
   const { id: threadId, ownerId } = thread;
   await refuseTooMany(tx, threadId);
   const { id: turnId, conversationId, answerMode } = turn ?? {};
@@ -120,6 +122,8 @@ export async function addQuestion(tx: Tx, thread: Thread, asked: QuestionToAdd):
       explicit,
       startTurn,
       expiresAt,
+      remindEverySeconds,
+      remindAt: remindEverySeconds ? fromNow(remindEverySeconds * SECOND_MS) : null,
     })
     .returningAll()
     .executeTakeFirstOrThrow();

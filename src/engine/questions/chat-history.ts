@@ -32,6 +32,18 @@ export function partsIn({ channelId, chat }: PersonsChat): RawBuilder<unknown> {
     and outbound.channel_id = ${channelId} and outbound.chat = ${chat} and ${MAY_HAVE_ARRIVED}`;
 }
 
+/** The same for the reminders of a `delivery`. A reminder that has ended names no chat, so its question's parts do. */
+export function remindersIn({ channelId, chat }: PersonsChat): RawBuilder<unknown> {
+  return sql`delivery join outbound on reminds_of = delivery.id and outbound.channel_id = ${channelId} and ${MAY_HAVE_ARRIVED}
+    and exists (select from outbound part where part.delivery_id = delivery.id and part.chat = ${chat})`;
+}
+
+/** The `columns` of the parts and the reminders in the chat that meet the condition. */
+function sentIn(chat: PersonsChat, columns: RawBuilder<unknown>, condition: RawBuilder<unknown>): RawBuilder<unknown> {
+  return sql`select ${columns} from ${partsIn(chat)} where ${condition}
+    union select ${columns} from ${remindersIn(chat)} where ${condition}`;
+}
+
 /** The position and more of the latest such part that meets the condition. It walks back through the chat's index. */
 function latestPartIn(chat: PersonsChat, condition: RawBuilder<unknown> = sql`true`): RawBuilder<unknown> {
   return sql`(select message_id, thread_id, outbound.position, attempted_at from ${partsIn(chat)}
@@ -136,15 +148,14 @@ export async function hasLostThread(
 export async function isQuestionInFlight(tx: Tx, chat: PersonsChat): Promise<boolean> {
   const { rows } = await sql`
     select from question where owner_id = ${chat.ownerId} and ended_at is null
-      and exists (select from ${partsIn(chat)} where delivery.message_id = question.message_id and attempt_token is not null)
+      and exists (${sentIn(chat, sql`key`, sql`delivery.message_id = question.message_id and attempt_token is not null`)})
     limit 1`.execute(tx.db);
   return rows.length > 0;
 }
 
-/** The id of the owner's reply that has a message with this id in the chat. An id that two replies share names neither. */
+/** The id of the owner's reply that has a message or a reminder with this id in the chat. An id that two replies share names neither. */
 export async function replyWithProviderId(tx: Tx, chat: PersonsChat, providerId: string): Promise<string | undefined> {
-  const { rows } = await sql<{ messageId: string }>`
-    select distinct message_id from ${partsIn(chat)}
-    where provider_id = ${providerId} and delivery.owner_id = ${chat.ownerId} limit 2`.execute(tx.db);
+  const hasId = sql`provider_id = ${providerId} and delivery.owner_id = ${chat.ownerId}`;
+  const { rows } = await sql<{ messageId: string }>`${sentIn(chat, sql`message_id`, hasId)} limit 2`.execute(tx.db);
   return rows.length === 1 ? rows[0]?.messageId : undefined;
 }

@@ -80,8 +80,9 @@ export type Refusal =
 /** A notice that the chat got about a question. */
 export interface QuestionNotice {
   readonly questionId: string;
-  readonly reason: Refusal | "waiting";
+  readonly reason: Refusal | "waiting" | "reminder";
   readonly position: number;
+  readonly toldAt: Date;
   readonly isRecent: boolean;
   readonly isInConversation: boolean;
   /** This chat has answered the question. */

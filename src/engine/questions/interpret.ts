@@ -1,5 +1,5 @@
 import type { MessageEvent } from "../../channels/kit/events.ts";
-import { SECOND_MS } from "../../util/time.ts";
+import { latest, SECOND_MS } from "../../util/time.ts";
 import { type Choice, choicesFitting } from "../../vocabulary/choices.ts";
 import type { AnswerMethod } from "../../vocabulary/events.ts";
 import { type Facts, type QuestionCopy, type Refusal, whenWritten } from "./facts.ts";
@@ -7,7 +7,7 @@ import { type Facts, type QuestionCopy, type Refusal, whenWritten } from "./fact
 // Nothing but the owner's clear answer to this very question counts as one. A refused answer costs the person a second
 // try, and a wrong one approves something in their name, so every doubt is settled against answering.
 
-/** Words that come sooner than this are an away message, or were being typed when the question came. */
+/** Words that come sooner than this are an away message, or were being typed when the question or a reminder came. */
 const READING_MS = 5 * SECOND_MS;
 
 /** A try at answering that did not count. */
@@ -166,7 +166,9 @@ function followsOtherThread(
 function mayBeFreeText(facts: Facts, { copy: { question, whole }, by }: Target): boolean {
   if (!question.freeText) return false;
   if (by === "quote") return true;
-  if (!whole || whenWritten(facts).getTime() - whole.sentAt.getTime() < READING_MS) return false;
+  const reminder = facts.notices.find(({ reason, position }) => reason === "reminder" && position < facts.position);
+  if (!whole || whenWritten(facts).getTime() - latest(whole.sentAt, reminder?.toldAt).getTime() < READING_MS)
+    return false;
   return by === "branch" || (facts.previousPosition < whole.position && facts.currentThreadId === question.threadId);
 }
 

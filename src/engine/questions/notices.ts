@@ -1,28 +1,28 @@
 import { type RawBuilder, sql } from "kysely";
-import { textOf } from "../../channels/kit/markup/blocks.ts";
-import { readMarkdown } from "../../channels/kit/markup/read.ts";
 import { fromNow, NOW } from "../../db/sql.ts";
-import { withinBudget } from "../../markdown/budget.ts";
-import { oneLine } from "../../util/text.ts";
 import { MINUTE_MS } from "../../util/time.ts";
 import type { Tx } from "../core.ts";
-import { isAnsweredIn, type Place } from "./chat-history.ts";
+import { firstWordsOf } from "../delivery/render/reminder.ts";
+import { isAnsweredIn, isInBranch, type Place, remindersIn } from "./chat-history.ts";
 import type { QuestionNotice } from "./facts.ts";
 
 // What a chat was told about its questions. It keeps a notice from being repeated, and bears on what a bare choice means.
 
 const NOTICES_MAX = 100;
-const QUESTION_CHARACTERS = 120;
 const RECENT_MS = 10 * MINUTE_MS;
 
 /** The latest comes first. */
 export async function loadNotices(tx: Tx, place: Place): Promise<QuestionNotice[]> {
   const { rows } = await sql<QuestionNotice>`
-    select question_id, reason, position::float8, told_at between ${fromNow(-RECENT_MS)} and ${NOW} as is_recent,
+    select question_id, reason, position::float8, told_at, told_at between ${fromNow(-RECENT_MS)} and ${NOW} as is_recent,
       conversation_id = ${place.conversation.id} as is_in_conversation, ${isAnsweredIn(place)} as is_answered_here
     from (select * from question_notice where owner_id = ${place.ownerId} order by position desc limit ${NOTICES_MAX}) notice
       join question on question.id = question_id
       join conversation told on told.id = conversation_id and told.channel_id = ${place.channelId} and told.chat = ${place.chat}
+    union all (
+      select question.id, 'reminder', outbound.position, attempted_at, false, ${isInBranch(place)} is true, ${isAnsweredIn(place)}
+      from ${remindersIn(place)} join question on question.message_id = delivery.message_id
+      where outbound.owner_id = ${place.ownerId} order by outbound.position desc limit ${NOTICES_MAX})
     order by position desc`.execute(tx.db);
   return rows;
 }
@@ -58,5 +58,5 @@ export async function openingOf(tx: Tx, messageId: string): Promise<string> {
     .select("text")
     .where("id", "=", messageId)
     .executeTakeFirstOrThrow();
-  return oneLine(withinBudget(() => readMarkdown(text).map(textOf).join(" ")) ?? text, QUESTION_CHARACTERS);
+  return firstWordsOf(text);
 }

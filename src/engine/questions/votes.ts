@@ -10,13 +10,13 @@ import type { QuestionContent } from "./ask.ts";
 const [APPROVE, REJECT] = ["approve", "reject"];
 
 export function questionFor(request: ApprovalRequest, locale: string): QuestionContent {
-  const { text, detail, urgent, approveLabel, rejectLabel } = request;
+  const { text, detail, urgent, remindEverySeconds, approveLabel, rejectLabel } = request;
   const wording = wordingFor(locale).approvals;
   const choices = [
     { id: APPROVE, label: approveLabel ?? wording.approve },
     { id: REJECT, label: rejectLabel ?? wording.reject },
   ];
-  return { text, detail, urgent, choices, freeText: false, explicit: true, startTurn: false };
+  return { text, detail, urgent, remindEverySeconds, choices, freeText: false, explicit: true, startTurn: false };
 }
 
 /**

@@ -61,6 +61,20 @@ test.each([
   expect(await mail.state()).toBe("ANSWERED yes");
 });
 
+test("a mail that answers a reminder is read like one that answers the question", async () => {
+  const mail = await asked({ remindEverySeconds: 60 });
+  await shared.world.advance("61 s");
+  await expect.poll(() => mail.chat.last().plain).toContain("Reminder");
+  await shared.world.settled();
+  const { id, plain } = mail.chat.last();
+  const history = `${"_".repeat(32)}\nFrom: Assistant <${OWN}>\nSent: Monday\nSubject: A thread\n\n${plain}`;
+  await mail.reply(`Yes\n\n${history}\n\nBut not before Friday.`, { "In-Reply-To": id });
+  await mail.reply("Yes", { "In-Reply-To": id, Subject: "Re: A thread - only staging" });
+  expect(await mail.state()).toBe("OPEN");
+  await mail.reply(`Yes\n\n${history}`, { "In-Reply-To": id });
+  expect(await mail.state()).toBe("ANSWERED yes");
+});
+
 test("words in the subject or the signature, or in or under the history, make a choice no answer and reach the thread", async () => {
   const mail = await asked();
   const cases = [

@@ -13,7 +13,12 @@ export type Standalone = Row<"outbound"> & {
 };
 
 /** What to do next for a standalone message, and how to record that the provider accepted the call. */
-export type Plan = CallPlan | { readonly kind: "wait"; readonly delayMs: number } | { readonly kind: "done" };
+export type Plan =
+  | CallPlan
+  | { readonly kind: "wait"; readonly delayMs: number }
+  | { readonly kind: "done" }
+  /** An earlier attempt may have arrived, and no other is to follow. */
+  | { readonly kind: "unconfirmed" };
 
 export interface CallPlan {
   readonly kind: "call";

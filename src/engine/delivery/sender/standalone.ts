@@ -19,6 +19,7 @@ import { ROW_LOCK_RETRY_MS, type SenderContext } from "./context.ts";
 import { planDraft, wakeAfter } from "./drafts.ts";
 import { settleStandalone } from "./endings.ts";
 import type { CallPlan, Plan, Standalone } from "./plan.ts";
+import { planReminder } from "./reminders.ts";
 import type { Attempt, DueMessage } from "./send.ts";
 
 /** A range, so that the same drafts do not meet again and again. */
@@ -93,12 +94,12 @@ async function planOrSettle(
   message: Standalone,
 ): Promise<CallPlan | undefined> {
   const { db, catalog, log } = context.core;
-  const { key, ownerId, channelId } = message;
+  const { key, ownerId, channelId, remindsOf } = message;
   const queued = updateQueued(context, message);
-  async function giveUp(detail: string): Promise<undefined> {
+  async function giveUp(detail: string | null, state: "FAILED" | "UNCONFIRMED" = "FAILED"): Promise<undefined> {
     await context.transact(claim, async (tx) => {
       if (ownerId) await lockPerson(tx, ownerId);
-      await settleStandalone(tx, message, { state: "FAILED", detail });
+      await settleStandalone(tx, message, { state, detail });
     });
   }
 
@@ -111,6 +112,7 @@ async function planOrSettle(
   let plan: Plan;
   try {
     if (message.draft) plan = await planDraft(context.core, message, channel, transport);
+    else if (remindsOf) plan = await planReminder(context.core, { message, remindsOf, transport });
     else if (message.operation?.type !== "closing") plan = planMessage(message, transport);
     else plan = await planClosing(context, claim, { message, closing: message.operation, transport });
   } catch (err) {
@@ -123,6 +125,7 @@ async function planOrSettle(
   if (givesWay && !(await context.paceOf(channelId).takeFreeTurn(claim)))
     plan = { kind: "wait", delayMs: randomInt(...GIVING_WAY_MS) };
   if (plan.kind === "call") return plan;
+  if (plan.kind === "unconfirmed") return giveUp(message.detail, "UNCONFIRMED");
   if (plan.kind === "wait") {
     await queued.set({ dueAt: fromNow(plan.delayMs) }).execute();
     wakeAfter(context.core, plan.delayMs);
@@ -180,8 +183,8 @@ function updateQueued({ core }: SenderContext, { key }: Standalone) {
 }
 
 /** What the next claimant must know of a call if this replica dies during the call. Undefined if the row says enough. */
-function operationToStore({ draft, operation: stored }: Standalone, call: Operation): Operation | undefined {
-  if (draft) return call.type === "post" || call.type === "delete" ? call : undefined;
+function operationToStore({ draft, remindsOf, operation: stored }: Standalone, call: Operation): Operation | undefined {
+  if (draft || remindsOf) return call.type === "post" || call.type === "delete" ? call : undefined;
   return stored?.type === "closing" ? { ...stored, isPost: call.type === "post" } : undefined;
 }
 

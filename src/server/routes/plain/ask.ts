@@ -32,6 +32,7 @@ const ASK_OPTIONS = {
   freeText: option.flag,
   detail: option.word,
   expiresIn: seconds,
+  remindEvery: seconds,
   explicit: option.flag,
   requireDelivery: option.flag,
   ...WAIT_OPTIONS,
@@ -62,6 +63,7 @@ export function serveAsk(plain: Plain): Serve {
       choices: choice.map((label) => ({ id: label, label })),
       explicit: expect !== undefined || asked.explicit,
       expiresInSeconds: asked.expiresIn,
+      remindEverySeconds: asked.remindEvery,
     };
     const { id } = (await run(sender, ASK, { input })).askQuestion.question;
     return answerAbout(await readQuestion(sender, id, asked.wait), expect);

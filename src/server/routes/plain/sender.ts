@@ -35,6 +35,7 @@ const OPTION_OF_FIELD: Readonly<Record<string, string>> = {
   "choices.id": "choice",
   "choices.label": "choice",
   expiresInSeconds: "expiresIn",
+  remindEverySeconds: "remindEvery",
 };
 
 /** For the routes that post. An address ends up in logs and settings, so it may hold only a token that reads nothing. */

@@ -1,0 +1,24 @@
+import type { Destination } from "../../channels/kit/channel.ts";
+import type { Reader } from "../core.ts";
+import { type Decision, decideReminder } from "../push/decide.ts";
+import { type Delivery, loadDelivery } from "./load-deliveries.ts";
+
+export interface Reminder {
+  /** The delivery that brought the question to the chat. */
+  readonly delivery: Delivery;
+  readonly to: Destination;
+  readonly decision: Decision;
+}
+
+/** What would happen now to a reminder of this delivery's question. Undefined if its chat is no longer the one that replies go to. */
+export async function loadReminder(reader: Reader, deliveryId: string): Promise<Reminder | undefined> {
+  const delivery = await loadDelivery(reader, deliveryId);
+  const to = delivery?.facts.to;
+  if (!to) return undefined;
+  const part = await reader.db
+    .selectFrom("outbound")
+    .select("key")
+    .where((where) => where.and({ deliveryId, chat: to.chat }))
+    .executeTakeFirst();
+  return part && { delivery, to, decision: decideReminder(delivery.facts, delivery.isUrgent) };
+}
