@@ -27,7 +27,7 @@ const DeliveryCount = builder.objectRef<Count>("DeliveryCount").implement({
     hour: t.expose("hour", { type: "DateTime", description: "When the hour begins." }),
     sent: t.exposeInt("sent", { description: "How many the provider accepted." }),
     held: t.exposeInt("held", { description: "How many were held for the first time." }),
-    failed: t.exposeInt("failed", { description: "How many became FAILED or UNCONFIRMED." }),
+    failed: t.exposeInt("failed", { description: "How many failed, expired or became UNCONFIRMED." }),
   }),
 });
 

@@ -13,6 +13,7 @@ import { World } from "../support/world.ts";
 import { everythingBelow } from "./selections.ts";
 
 const ANY = SCOPES.join(" ");
+const OPERATORS = "observer admin";
 const READERS = "person assistant observer admin";
 
 /**
@@ -21,6 +22,7 @@ const READERS = "person assistant observer admin";
  */
 const ACCESS = {
   "query channels": [ANY, "", "own"],
+  "query caller": [ANY, "", "own"],
   "query topicKinds": [ANY, "", "own"],
   "query browserPushKey": ["person", "", "own"],
   "query me": ["person", "", "own"],
@@ -35,8 +37,8 @@ const ACCESS = {
   "query events": [READERS, "after: OLDEST", "own"],
   "query eventCursors": [READERS, "", "own"],
   "query answers": ["person", "", "own"],
-  "query replyOutcomes": ["admin", "ownerId: OWNER"],
-  "query people": ["admin", ""],
+  "query replyOutcomes": [OPERATORS, "ownerId: OWNER"],
+  "query people": [OPERATORS, ""],
   "query deliveryEventCursors": [READERS, "", "own"],
   "query rulePreview": ["person", 'topic: "origin:web", first: 3', "own"],
   "query repliesWaitingOnRule": ["person", "id: RULE", "own"],
@@ -44,12 +46,14 @@ const ACCESS = {
   "query checkTopics": ["person assistant", 'topics: ["urgent"]', "own"],
   "query unseenThreadCount": ["person", "", "own"],
   "query explain": ["admin", "ownerId: OWNER"],
-  "query inboundEvents": ["admin", "ownerId: OWNER"],
-  "query turnStatus": ["admin", "ownerId: OWNER"],
+  "query inboundEvents": [OPERATORS, "ownerId: OWNER"],
+  "query turnStatus": [OPERATORS, "ownerId: OWNER"],
   "query unsentNotices": ["admin", ""],
-  "query assistants": ["admin", ""],
-  "query gateways": ["admin", ""],
-  "query webhooks": ["admin", ""],
+  "query assistants": [OPERATORS, ""],
+  "query gateways": [OPERATORS, ""],
+  "query webhooks": [OPERATORS, ""],
+  "query overview": [OPERATORS, ""],
+  "subscription overview": [OPERATORS, ""],
   "subscription pushPanel": ["person assistant", "threadId: THREAD", "NOT_FOUND"],
   "subscription settings": ["person", "", "own"],
   "subscription linkCode": ["person", 'channel: "telegram"', "own"],

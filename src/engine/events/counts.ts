@@ -16,17 +16,17 @@ export interface DeliveryCount {
  */
 export function countingOf(events: RawBuilder<unknown>): RawBuilder<unknown> {
   return sql`
-    holds as (select delivery_id, channel_id, min(at) as at from ${events} where state = 'HELD' group by 1, 2),
     first_holds as (
-      insert into counted_hold (delivery_id, at) select delivery_id, at from holds
-      on conflict do nothing returning delivery_id
+      insert into counted_hold (delivery_id, channel_id, at)
+      select delivery_id, channel_id, min(at) from ${events} where state = 'HELD' group by 1, 2
+      on conflict do nothing returning channel_id, at
     ), hourly as (
       insert into delivery_count as kept (hour, channel_id, sent, held, failed)
       select date_trunc('hour', at, 'UTC'), channel_id, count(*) filter (where state = 'SENT'),
-        count(*) filter (where state = 'HELD'), count(*) filter (where state in ('FAILED', 'UNCONFIRMED'))
+        count(*) filter (where state = 'HELD'), count(*) filter (where state not in ('SENT', 'HELD'))
       from (
-        select channel_id, state, at from ${events} where state in ('SENT', 'FAILED', 'UNCONFIRMED')
-        union all select channel_id, 'HELD', at from holds where delivery_id in (select delivery_id from first_holds)) changes
+        select channel_id, state, at from ${events} where state in ('SENT', 'FAILED', 'UNCONFIRMED') or reason = 'EXPIRED'
+        union all select channel_id, 'HELD', at from first_holds) changes
       group by 1, 2
       on conflict (hour, channel_id) do update
       set sent = kept.sent + excluded.sent, held = kept.held + excluded.held, failed = kept.failed + excluded.failed

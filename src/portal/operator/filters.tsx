@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Field } from "../ui/field.tsx";
 import { useInstallation } from "./installation.ts";
 import { Action, PersonLink } from "./parts.tsx";
@@ -41,6 +41,8 @@ export function SelectFilter({ param, label, options }: { param: string; label: 
 /** The address holds a moment in UTC, and the field shows it in the browser's time zone. */
 export function TimeFilter({ param, label }: { param: string; label: string }): ReactNode {
   const [params, change] = useFilters();
+  // A year passes through 0002 and 0020 as it is typed, which must neither filter nor be written over.
+  const [typed, setTyped] = useState<string | null>(null);
   const moment = momentOf(params[param]);
   const local = moment && new Date(Date.parse(moment) - new Date(moment).getTimezoneOffset() * 60_000);
   return (
@@ -49,9 +51,14 @@ export function TimeFilter({ param, label }: { param: string; label: string }): 
         <input
           {...control}
           type="datetime-local"
-          max="9999-12-31T00:00"
-          value={local ? local.toISOString().slice(0, "YYYY-MM-DDTHH:MM".length) : ""}
-          onChange={({ target }) => change({ [param]: momentOf(target.value) })}
+          min="2000-01-01T00:00"
+          max="2999-12-31T00:00"
+          value={typed ?? (local ? local.toISOString().slice(0, "YYYY-MM-DDTHH:MM".length) : "")}
+          onChange={({ target }) => {
+            setTyped(target.value);
+            if (target.validity.valid) change({ [param]: momentOf(target.value) });
+          }}
+          onBlur={() => setTyped(null)}
         />
       )}
     </Field>

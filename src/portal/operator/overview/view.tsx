@@ -14,6 +14,8 @@ type ChannelStatus = Overview["channels"][number];
 export function OverviewView(): ReactNode {
   const words = useOperatorWords().overview;
   const { problems, channels } = useInstallation().overview;
+  const channelOf = useChannels();
+  const unused = channels.filter(isUnused).map(({ channel }) => channelOf(channel.id).label);
   return (
     <>
       <Section title={words.attention}>
@@ -40,13 +42,25 @@ export function OverviewView(): ReactNode {
           </div>
         </div>
         <ul className="channel-statuses">
-          {channels.map((status) => (
-            <ChannelCard key={status.channel.id} status={status} />
-          ))}
+          {channels
+            .filter((status) => !isUnused(status))
+            .map((status) => (
+              <ChannelCard key={status.channel.id} status={status} />
+            ))}
         </ul>
+        {unused.length > 0 && (
+          <p className="unused hint">
+            {words.states.notSetUp}: {unused.join(", ")}
+          </p>
+        )}
       </section>
     </>
   );
+}
+
+/** Most installations set up few of the built-in channels. The others would be a wall of empty charts. */
+function isUnused({ channel, waitingSince, counts }: ChannelStatus): boolean {
+  return !channel.available && !waitingSince && counts.every(({ sent, held, failed }) => sent + held + failed === 0);
 }
 
 function ChannelCard({ status }: { status: ChannelStatus }): ReactNode {

@@ -4,7 +4,7 @@ import { Section } from "../../settings/section.tsx";
 import { ChannelName } from "../../ui/channel.tsx";
 import type { AnswerMode, ConfigureChannelInput, SessionMode, SettingsQuery } from "../generated/graphql.ts";
 import { useAssistantLabels, useChannels } from "../installation.ts";
-import { Duration, Facts, Rows, Status } from "../parts.tsx";
+import { Count, Duration, Facts, Rows, Status } from "../parts.tsx";
 import { type Read, useChange } from "../use-read.ts";
 import { useOperatorWords } from "../words/words.ts";
 import { AssistantSelect, Check, Editor, type Entered, Input, Select } from "./form.tsx";
@@ -17,11 +17,17 @@ export function Channels({ read }: { read: Read<SettingsQuery> }): ReactNode {
   const words = useOperatorWords().overview;
   return (
     <Section title={words.channels}>
-      <Rows read={read} items={({ channels }) => channels.filter(({ id }) => id !== PORTAL)} none={words.noChannels}>
+      <Rows read={read} items={setUpFirst} none={words.noChannels}>
         {(channel) => channel.settings && <ChannelRow key={channel.id} {...channel} settings={channel.settings} />}
       </Rows>
     </Section>
   );
+}
+
+function setUpFirst({ channels }: SettingsQuery): Channel[] {
+  return channels
+    .filter(({ id }) => id !== PORTAL)
+    .sort((one, other) => Number(other.available) - Number(one.available));
 }
 
 function ChannelRow({ id, enabled, available, settings }: Channel & { settings: Settings }): ReactNode {
@@ -37,22 +43,26 @@ function ChannelRow({ id, enabled, available, settings }: Channel & { settings: 
           <h3>
             <ChannelName channel={named} />
           </h3>
-          <Status tone={enabled ? "success" : "muted"}>{enabled ? all.on : overview.states.off}</Status>
-          {!available && <Status tone="warning">{overview.states.notSetUp}</Status>}
+          {enabled && available && <Status tone="success">{all.on}</Status>}
+          {!enabled && <Status tone="warning">{overview.states.off}</Status>}
+          {!available && <Status tone="muted">{overview.states.notSetUp}</Status>}
         </div>
-        <Facts
-          of={[
-            [lists.assistant, assistantId ? labelOf(assistantId) : lists.defaultAssistant],
-            [words.drafts, settings.drafts ? all.on : overview.states.off],
-            [words.whileOff, settings.holdWhileOff ? words.messagesWait : words.messagesRejected],
-            [words.maxOpenTurns, settings.maxOpenTurns],
-            [words.idle, behaviour?.session !== "KEEP" && <Duration key="idle" seconds={settings.idleSeconds} />],
-            [words.session, behaviour?.session === "KEEP" && words.sessions.KEEP],
-            [words.answer, behaviour && words.answers[behaviour.answer]],
-            [words.replyTool, behaviour?.replyTool],
-            [words.maxTextLength, settings.maxTextLength],
-          ]}
-        />
+        {available && (
+          <Facts
+            of={[
+              [lists.assistant, assistantId ? labelOf(assistantId) : lists.defaultAssistant],
+              [words.pace, settings.sendsPerSecond ? <Count key="pace" of={settings.sendsPerSecond} /> : words.noLimit],
+              [words.drafts, settings.drafts ? all.on : overview.states.off],
+              [words.whileOff, settings.holdWhileOff ? words.messagesWait : words.messagesRejected],
+              [words.maxOpenTurns, settings.maxOpenTurns],
+              [words.idle, behaviour?.session !== "KEEP" && <Duration key="idle" seconds={settings.idleSeconds} />],
+              [words.session, behaviour?.session === "KEEP" && words.sessions.KEEP],
+              [words.answer, behaviour && words.answers[behaviour.answer]],
+              [words.replyTool, behaviour?.replyTool],
+              [words.maxTextLength, settings.maxTextLength],
+            ]}
+          />
+        )}
       </div>
       <Editor
         action={all.edit}
@@ -63,6 +73,15 @@ function ChannelRow({ id, enabled, available, settings }: Channel & { settings: 
         <Check name="holdWhileOff" label={words.holdWhileOff} defaultChecked={settings.holdWhileOff} />
         <Check name="drafts" label={words.showDrafts} defaultChecked={settings.drafts} />
         <AssistantSelect label={words.firstAssistant} none={lists.defaultAssistant} chosen={assistantId} />
+        <Input
+          name="sendsPerSecond"
+          label={words.pace}
+          hint={words.emptyIsDefault}
+          type="number"
+          min={0.01}
+          step="any"
+          defaultValue={settings.sendsPerSecond ?? ""}
+        />
         <Input
           name="maxOpenTurns"
           label={words.maxOpenTurns}
@@ -114,6 +133,7 @@ function changesIn({ text, number, isChanged }: Entered): Omit<ConfigureChannelI
     holdWhileOff: text("holdWhileOff") !== null,
     drafts: text("drafts") !== null,
     assistantId: text("assistantId"),
+    sendsPerSecond: number("sendsPerSecond"),
     maxOpenTurns: number("maxOpenTurns"),
     idleSeconds: number("idleSeconds"),
   };

@@ -4,7 +4,10 @@ export const SETTINGS = graphql(`
   query Settings {
     channels {
       id enabled available
-      settings { holdWhileOff drafts idleSeconds maxOpenTurns assistantId maxTextLength behaviour { answer replyTool session } }
+      settings {
+        holdWhileOff drafts idleSeconds maxOpenTurns assistantId maxTextLength sendsPerSecond
+        behaviour { answer replyTool session }
+      }
     }
     gateways { id url channels connections { id provider } }
     webhooks { id url types assistantId batchSize enabled lagSeconds lastError }

@@ -329,6 +329,8 @@ export const de: OperatorWords = {
       enabled: "Eingeschaltet. Ist er aus, wird nichts gesendet, und wartende Antworten entfallen",
       holdWhileOff: "Nachrichten aufheben, solange er aus ist",
       showDrafts: "Antworten schon beim Schreiben zeigen",
+      pace: "Nachrichten pro Sekunde",
+      noLimit: "Unbegrenzt",
       drafts: "Entwürfe",
       whileOff: "Wenn aus",
       messagesWait: "Nachrichten warten",
