@@ -9,8 +9,10 @@ const PROPERTIES = { os: process.platform, browser: "threadcast", device: "threa
 const SILENCE_MAX_MS = 1.5 * MINUTE_MS;
 /** Dispatches pile up while the database is away. Past this many the socket is cut, and a resume brings the rest. */
 const WAITING_MAX = 1000;
-/** With these close codes, Discord has forgotten the session. 4014 follows when an intent is switched off. */
-const FORGOTTEN_CODES = new Set([4007, 4009, 4014]);
+/** This close code ends a session whose intent has been switched off. As the answer to an Identify, it is final. */
+const INTENT_REFUSED = 4014;
+/** With these, Discord has forgotten the session. */
+const FORGOTTEN_CODES = new Set([4007, 4009, INTENT_REFUSED]);
 /** With these, it asks that the bot does not come back: its token, its shard, the version or its intents are wrong. */
 const FINAL_CODES = new Set([4004, 4010, 4011, 4012, 4013]);
 
@@ -69,7 +71,8 @@ export class Connection {
     this.#socket = openSocket(address, AbortSignal.any([signal, this.#cut.signal]), SILENCE_MAX_MS);
     this.#socket.addEventListener("message", ({ data }) => this.#read(String(data)));
     this.#socket.addEventListener("close", ({ code }) => {
-      const next = FINAL_CODES.has(code) ? "nothing" : FORGOTTEN_CODES.has(code) ? "identify" : "resume";
+      const isFinal = FINAL_CODES.has(code) || (code === INTENT_REFUSED && !this.session);
+      const next = isFinal ? "nothing" : FORGOTTEN_CODES.has(code) ? "identify" : "resume";
       this.#end(next, `it closed with ${code}`);
     });
   }

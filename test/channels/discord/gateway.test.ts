@@ -116,6 +116,15 @@ test("after a final close code, the gateway is not called again", async () => {
   expect(rig.gateway.identifies).toBe(1);
 });
 
+test("an Identify whose intents are refused is not repeated", async () => {
+  const rig = await start({ allowsContent: false });
+  rig.sandbox.intercept(({ url }) =>
+    url.pathname.endsWith("/applications/@me") ? { json: { id: "1", flags: 1 << 19 } } : null,
+  );
+  for (let polls = 0; polls < 2; polls++) await expect(rig.poll()).rejects.toThrow(/4014/);
+  expect(rig.gateway.identifies).toBe(1);
+});
+
 test("the day's last sessions are not used, and doctor says why", async () => {
   const rig = await start({ identifies: 980 });
   await expect(rig.poll()).rejects.toThrow(/only 20 more sessions/);
