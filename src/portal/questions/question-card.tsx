@@ -1,9 +1,9 @@
 import { CircleCheck, CircleSlash, Clock, MessageSquarePlus } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { spellDirectionMarks } from "../../markdown/direction-marks.ts";
 import { useAction } from "../api/use-action.ts";
 import type { QuestionFragment } from "../generated/graphql.ts";
-import { StoredMap, useStored } from "../session/stored.ts";
+import { useStored } from "../session/stored.ts";
 import { useChannelNames } from "../shell/person.ts";
 import { Field } from "../ui/field.tsx";
 import { submitOnEnter } from "../ui/keys.ts";
@@ -11,12 +11,10 @@ import { PlainText } from "../ui/pieces.tsx";
 import { Time } from "../ui/time.tsx";
 import { useToast } from "../ui/toast.tsx";
 import { useWords } from "../words/words.tsx";
+import { drafts, UnsentAnswer } from "./answer-drafts.tsx";
 import { ApprovalStanding } from "./approval-standing.tsx";
 import { ChoiceButton } from "./choice-button.tsx";
 import { ANSWER_QUESTION } from "./operations.ts";
-
-/** The words typed for an answer, by question. */
-const drafts = new StoredMap<string>("answer");
 
 /** What follows a question's text: its detail, the ways to answer, and its deadline or its outcome. */
 export function QuestionCard({ question: stored }: { question: QuestionFragment }): ReactNode {
@@ -30,6 +28,11 @@ export function QuestionCard({ question: stored }: { question: QuestionFragment 
   const isOpen = question.state === "OPEN";
   const draft = useStored(drafts, id) ?? "";
   const text = draft.trim();
+  // An answer can arrive although its confirmation is lost.
+  const isSpent = !isOpen && (!text || text === answer?.text);
+  useEffect(() => {
+    if (isSpent && draft) drafts.set(id, null);
+  }, [isSpent, draft, id]);
 
   const submit = async (choiceId?: string): Promise<void> => {
     if (busy || (choiceId === undefined && !(freeText && text))) return;
@@ -90,14 +93,7 @@ export function QuestionCard({ question: stored }: { question: QuestionFragment 
           </p>
         )}
       </div>
-      {!isOpen && !busy && text && text !== answer?.text && (
-        <p className="hint">
-          {words.unsent} <q dir="auto">{text}</q>{" "}
-          <button type="button" className="link" onClick={() => drafts.set(id, null)}>
-            {words.discard}
-          </button>
-        </p>
-      )}
+      {!isOpen && !busy && !isSpent && <UnsentAnswer id={id} />}
     </form>
   );
 }

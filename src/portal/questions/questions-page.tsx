@@ -7,6 +7,7 @@ import { threadHref } from "../shell/route.ts";
 import { Empty, Pending } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { useWords } from "../words/words.tsx";
+import { drafts, UnsentAnswer } from "./answer-drafts.tsx";
 import { LISTED_QUESTION } from "./operations.ts";
 import { QuestionCard } from "./question-card.tsx";
 import type { OpenQuestions } from "./use-open-questions.ts";
@@ -21,7 +22,9 @@ export function QuestionsPage({ questions: { ids, failure } }: { questions: Open
   const { questions: words, threads } = useWords();
   const [listed, setListed] = useState<readonly string[]>([]);
   const [count, setCount] = useState(PAGE_SIZE);
-  if (ids?.some((id) => !listed.includes(id))) setListed([...new Set([...listed, ...ids])]);
+  // A question that ended while an answer was being typed is listed too, or those words could not be found again.
+  const wanted = ids && [...ids, ...drafts.entries().keys()];
+  if (wanted?.some((id) => !listed.includes(id))) setListed([...new Set([...listed, ...wanted])]);
   return (
     <div className="page">
       <PageHeader title={words.title} />
@@ -47,7 +50,14 @@ function ListedQuestion({ id, isOpen }: { id: string; isOpen: boolean }): ReactN
   const { chat, questions: words } = useWords();
   const { data, failure } = useSnapshot(LISTED_QUESTION, { id }, { revision: String(isOpen) });
   if (!data) return <Pending failure={failure} />;
-  if (!data.question) return <p className="card muted">{words.deleted}</p>;
+  if (!data.question) {
+    return (
+      <div className="card">
+        <p className="muted">{words.deleted}</p>
+        <UnsentAnswer id={id} />
+      </div>
+    );
+  }
   const { id: messageId, text, createdAt, thread } = data.question.message;
   return (
     <article className="card reply" aria-label={thread.title}>

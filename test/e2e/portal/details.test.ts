@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { MIB } from "../../../src/vocabulary/limits.ts";
+import { ask } from "../../questions/support.ts";
 import { pdf, png } from "../../support/files.ts";
 import * as op from "../../support/operations.ts";
 import { button, composer, link, NARROW, test, textOf, toggle } from "./browser.ts";
@@ -61,6 +62,8 @@ test("the list follows a search and the date, and leads to a draft whose thread 
 
   await link(page, "To Lodz").click();
   await composer(page).fill("Half a thought");
+  await ask(world, other, { choices: [], freeText: true });
+  await page.getByLabel("Your answer").fill("Half an answer");
   await link(page, "Settings").click();
   await person.request(op.DELETE_THREAD, { input: { id: other } });
   await page.getByRole("searchbox").clear();
@@ -68,6 +71,8 @@ test("the list follows a search and the date, and leads to a draft whose thread 
   await textOf(page.getByRole("article", { name: "Your draft" })).toContain("Half a thought");
   await button(page, "Discard").click();
   await link(page, "Your draft").waitFor({ state: "detached" });
+  await link(page, "Questions").click();
+  await textOf(page.getByRole("main")).toMatch(/thread was deleted.*Half an answer/s);
 
   // A field with this many emoji would take most of a second for each key.
   await link(page, "Kraków").click();
@@ -86,7 +91,7 @@ test("a phone has room for fingers, new lines, a working Back, and refused files
   portal,
 }) => {
   await world.restart({ THREADCAST_FILE_MAX_MB: "1", THREADCAST_FILE_QUOTA_MB: "1" });
-  const person = await world.person();
+  const person = await world.person("telegram");
   await person.prefer({ locale: "de" });
   const threadId = await person.thread({ title: "Reise" });
   const page = await portal.open(person, "#/", { ...NARROW, hasTouch: true, isMobile: true, colorScheme: "dark" });
