@@ -1,10 +1,10 @@
 import { InvalidArgumentError } from "commander";
-import { SCOPES } from "../engine/access/caller.ts";
 import { durationMsIn } from "../util/duration.ts";
 import { withoutStrayMarks } from "../util/pasted.ts";
 import { SECOND_MS } from "../util/time.ts";
 import { ASSISTANT_ID_RULE, assistantInScope } from "../vocabulary/assistant-id.ts";
 import { LIMITS } from "../vocabulary/limits.ts";
+import { SCOPES } from "../vocabulary/scopes.ts";
 
 export function nameIn(typed: string): string {
   const name = withoutStrayMarks(typed);

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, type CommanderError, Option } from "commander";
-import { SCOPES } from "../engine/access/caller.ts";
 import { VERSION } from "../util/package.ts";
+import { SCOPES } from "../vocabulary/scopes.ts";
 import { approversIn, durationIn, nameIn, quorumIn, repeated, scopesIn } from "./arguments.ts";
 import { loadEnvFile } from "./env-file.ts";
 import { runOnce, runUntilStopped } from "./lifetime.ts";

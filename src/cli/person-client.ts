@@ -1,7 +1,12 @@
-import { decodeJwt, type JWTPayload } from "jose";
-import { type Client, createClient } from "../client/index.ts";
+import { setFlagsFromString } from "node:v8";
+import type { JWTPayload } from "jose";
+import { decodeJwt } from "jose/jwt/decode";
+import { type Client, createClient } from "../client/client.ts";
 import { CLIENT_SETTINGS } from "../server/settings/commands.ts";
 import { type Environment, readSettings } from "../server/settings/reader.ts";
+
+// Node's fetch parses HTTP in WebAssembly, and optimizing that costs far more than it saves in a few requests.
+setFlagsFromString("--liftoff-only");
 
 interface PersonClient {
   readonly client: Client;

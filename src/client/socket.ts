@@ -1,8 +1,8 @@
-import { type Client, CloseCode, createClient } from "graphql-ws/client";
+import { type Client, createClient } from "graphql-ws/client";
 import NodeWebSocket from "ws"; // Bundlers follow this package's "browser" export to an empty stub.
 import { endpoint } from "./endpoint.ts";
 import { backOff } from "./timing.ts";
-import { askFor, type Token } from "./token.ts";
+import { askFor, isRefusal, type Token } from "./token.ts";
 
 const PING_EVERY_MS = 10_000;
 const ANSWER_TIMEOUT_MS = 10_000;
@@ -50,10 +50,6 @@ export function openSocket({ url, token, onState, reconnect = true, webSocketImp
     },
   });
   return socket;
-}
-
-export function isRefusal(closeEvent: unknown): boolean {
-  return (closeEvent as { code?: unknown } | undefined)?.code === CloseCode.Forbidden;
 }
 
 /** Left alone, `ws` waits for ever on a server that accepts the connection and then says nothing. */

@@ -2,8 +2,9 @@ import type { FormattedExecutionResult } from "graphql";
 import type { Client, SubscribePayload } from "graphql-ws";
 import { type Document, sourceOf } from "./document.ts";
 import { dataOf, errorFrom, ThreadcastError } from "./error.ts";
-import { isRefusal, openSocket, type SocketOptions } from "./socket.ts";
+import type { SocketOptions } from "./socket.ts";
 import { backOff } from "./timing.ts";
+import { isRefusal } from "./token.ts";
 
 const FRAME_TOO_BIG = 1009;
 /** The server allows 100, and may still count a few that have just ended. */
@@ -66,6 +67,9 @@ export class Subscriptions {
     unreadMax: number,
     signal: AbortSignal,
   ): AsyncGenerator<FormattedExecutionResult<unknown, unknown>, void> {
+    // A command that makes a request or two never pays for loading a WebSocket.
+    const { openSocket } = await import("./socket.ts");
+    if (signal.aborted) return;
     const withRoom = this.#sockets.find(({ subscriptions }) => subscriptions < SUBSCRIPTIONS_PER_SOCKET);
     const socket = withRoom ?? { client: openSocket(this.#options), subscriptions: 0 };
     if (!withRoom) this.#sockets.push(socket);

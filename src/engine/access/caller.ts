@@ -1,8 +1,8 @@
 import type { GraphQLError } from "graphql";
 import { isOfAgent } from "../../vocabulary/assistant-id.ts";
+import type { SCOPES } from "../../vocabulary/scopes.ts";
 import { apiError } from "../api-errors.ts";
 
-export const SCOPES = ["person", "assistant", "observer", "gateway", "admin"] as const;
 export type Scope = (typeof SCOPES)[number];
 
 /** Whom a verified token names. */

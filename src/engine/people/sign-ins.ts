@@ -1,12 +1,19 @@
+import { sql } from "kysely";
 import { LRUCache } from "lru-cache";
 import type { Db } from "../../db/database.ts";
+import { lookup } from "../../db/statements.ts";
 import type { Caller } from "../access/caller.ts";
 import type { Core } from "../core.ts";
 
 const REMEMBERED_MAX = 100_000;
 
+const readKnown = lookup<{ id: string }, { known: boolean }>(
+  { id: "text" },
+  sql`select known from person where id = item.id`,
+);
+
 export async function isKnown(db: Db, id: string): Promise<boolean> {
-  return (await db.selectFrom("person").select("known").where("id", "=", id).executeTakeFirst())?.known ?? false;
+  return (await readKnown(db, { id }))[0]?.known ?? false;
 }
 
 /** Notes that the person has signed in or linked, which `Person.known` reports, and the name in their token. */

@@ -12,7 +12,7 @@ import {
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { type ProxySettings, providerFetch } from "../../channels/kit/provider-agent.ts";
-import { type Caller, SCOPES } from "../../engine/access/caller.ts";
+import type { Caller } from "../../engine/access/caller.ts";
 import { apiError } from "../../engine/api-errors.ts";
 import type { Agent } from "../../engine/people/agents.ts";
 import type { Log } from "../../telemetry/log.ts";
@@ -20,6 +20,7 @@ import { oneLine, storable } from "../../util/text.ts";
 import { MINUTE_MS, SECOND_MS } from "../../util/time.ts";
 import { ASSISTANT_ID_RULE, assistantInScope, isOfAgent } from "../../vocabulary/assistant-id.ts";
 import { LIMITS } from "../../vocabulary/limits.ts";
+import { SCOPES } from "../../vocabulary/scopes.ts";
 import type { HostAuthenticate, HostClaims } from "../types.ts";
 
 const NAME_CHARACTERS = 100;

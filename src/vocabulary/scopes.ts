@@ -1,0 +1,1 @@
+export const SCOPES = ["person", "assistant", "observer", "gateway", "admin"] as const;
