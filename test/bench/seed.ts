@@ -84,8 +84,9 @@ export async function seedReplies(database: Database, replies: Replies) {
       select lengthened.*, channel_id, chat, (${dueAt})::timestamptz as due_at, (${reasonParams})::jsonb as reason_params
       from lengthened join person_channel using (owner_id) join person on person.id = owner_id
     ), lanes as (
-      insert into lane (owner_id, thread_id, channel_id, last_seq, cursor, due_at, chat_key)
-      select owner_id, id, channel_id, $4, $4 * ${sent}, due_at, case when due_at is not null then chat_key(channel_id, chat) end
+      insert into lane (owner_id, thread_id, channel_id, last_seq, cursor, due_at, chat_key, line)
+      select owner_id, id, channel_id, $4, $4 * ${sent}, due_at, case when due_at is not null then chat_key(channel_id, chat) end,
+        assistant_id
       from subject order by id
       on conflict (thread_id, channel_id) do update
         set last_seq = lane.last_seq + $4, due_at = least(lane.due_at, excluded.due_at),
