@@ -31,3 +31,6 @@ from (
   select channel_id, state, at from recent where state in ('SENT', 'FAILED', 'UNCONFIRMED') or reason = 'EXPIRED'
   union all select channel_id, 'HELD', at from holds) counted
 group by 1, 2;
+
+-- For the operator's record, which lists the rarer types of event, newest first.
+create index event_by_type on event (type, position) where position is not null and type <> 'delivery.changed';

@@ -102,6 +102,8 @@ export THREADCAST_TOKEN=${await tokens.token("my-assistant", ["assistant"])}\n`;
       ...(await Promise.all(
         COLLEAGUES.map(async (each) => `${`As ${each.name}`.padEnd(10)}${await portalOf(each)}\n`),
       )),
+      // A browser keeps one sign-in, so this token is the person's too.
+      `Operator  ${url}/#operator&token=${await tokens.token(MAIN_PERSON.id, ["person", "admin"], { name: MAIN_PERSON.name })}\n`,
       `GraphiQL  ${await tokens.link("/graphql", DEMO_PERSON, "person", "assistant")}\n`,
       howToWrite,
       "Add an agent under Settings, and paste its line into a shell to reach a sandbox phone.\n",

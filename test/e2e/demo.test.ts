@@ -35,6 +35,10 @@ test("the demo pushes, answers, stops its Postgres however it ends, and keeps it
     jwtVerify(first.token, Buffer.from(readFileSync(secretFile(folder), "utf8"))).then(Boolean, () => false);
   expect([await isSignedIn(dataDir), await isSignedIn(demoFolder(dataDir))]).toEqual([false, true]);
 
+  const [, operatorToken] = await first.prints(/^Operator +\S+\/#operator&token=(\S+)\n/m);
+  const operator = new Api(() => first.url, operatorToken);
+  expect((await operator.request("{ overview { problems { kind } } }")).problems).toEqual([]);
+
   // Long enough to be drafted on Telegram while it streams.
   await first.write("telegram", "a ".repeat(60));
   await first.prints(/You wrote: “a a .*\s+This answer goes to every channel .* push panel\./);

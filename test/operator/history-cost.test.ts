@@ -23,7 +23,7 @@ async function buffersOf(connection, request) {
   return buffers;
 }
 
-test("lists by state, reason, channel, assistant or time, and the metrics, cost the same at ten times the history", async ({
+test("lists by state, reason, channel, assistant or time, the metrics and the overview cost the same at ten times the history", async ({
   world,
 }) => {
   const person = await world.person("telegram", "whatsapp");
@@ -50,7 +50,10 @@ test("lists by state, reason, channel, assistant or time, and the metrics, cost 
   const connection = await world.connection();
   async function costs() {
     await world.sql("vacuum analyze");
-    const measured = { metrics: await buffersOf(connection, () => scrape(world)) };
+    const measured = {
+      metrics: await buffersOf(connection, () => scrape(world)),
+      overview: await buffersOf(connection, () => world.admin.request("{ overview { problems { kind } } }")),
+    };
     for (const [name, caller] of Object.entries({ person, admin: world.admin })) {
       for (const filter of filters) {
         const list = () => caller.request(op.DELIVERIES, { filter });

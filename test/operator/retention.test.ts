@@ -21,6 +21,8 @@ test("events, event ids and deleted threads go after 30 days; younger ones and l
   await world.settled();
   await person.request(op.CURSORS);
   await world.advance("29 days");
+  await world.sql(`insert into delivery_count select now() - days * interval '1 day', 'old', days, 0, 0 from unnest('{29,31}'::int[]) days;
+    insert into counted_hold select gen_random_uuid(), days, now() - days * interval '1 day' from unnest('{7,9}'::int[]) days`);
 
   await prune(world.replica.core, new AbortController().signal);
   expect((await person.request(op.CURSORS)).oldest).toBe(before.latest);
@@ -31,4 +33,6 @@ test("events, event ids and deleted threads go after 30 days; younger ones and l
   expect((await person.deliveries()).map(({ threadId }) => threadId)).toEqual([kept, kept]);
   expect((await world.admin.request(op.INBOUND_EVENTS)).nodes).toHaveLength(1);
   expect(await world.sql("select from deleted_thread")).toEqual([]);
+  expect(await world.sql("select sent from delivery_count where channel_id = 'old'")).toEqual([{ sent: 29 }]);
+  expect(await world.sql("select channel_id as days from counted_hold")).toEqual([{ days: "7" }]);
 });

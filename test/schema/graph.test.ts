@@ -88,7 +88,8 @@ test("an admin reads back what was configured, and nobody else does", async () =
     sms: { idleSeconds: 7200, maxTextLength: 160, behaviour: null },
   });
   expect(await world.admin.request("{ gateways { channels } }")).toEqual([{ channels: ["sms"] }]);
-  for (const api of [await world.person(), world.assistant, world.as("watcher", "observer")])
+  expect(await readBy(world.as("watcher", "observer"))).toEqual(await readBy(world.admin));
+  for (const api of [await world.person(), world.assistant])
     expect(new Set(Object.values(await readBy(api)))).toEqual(new Set([null]));
 });
 

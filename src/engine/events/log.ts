@@ -132,7 +132,12 @@ export async function readEventsBefore(
   before: Cursor | null,
   limit: number,
 ): Promise<LoggedEvent[]> {
-  return (await backwards(selectEvents(db, access, filter), before, limit).execute()).map(eventOf);
+  const events = backwards(selectEvents(db, access, filter), before, limit);
+  // One index range for each type, so that a rare type is not searched for among all the others.
+  const ranges = filter.types?.map((type) => events.where("type", "=", type)) ?? [events];
+  const { rows } = await sql<EventRow>`
+    select * from (${sql.join(ranges, sql` union all `)}) found order by position desc limit ${limit}`.execute(db);
+  return rows.map(eventOf);
 }
 
 /** The events of a person's answers, newest first. */
