@@ -7,7 +7,6 @@ import { MCP_TOPIC } from "../../vocabulary/assistant-id.ts";
 import { isCarried, PORTAL_ONLY } from "../../vocabulary/outcomes.ts";
 import { graphql } from "../generated/gql.ts";
 import type { MessageAtQuery, PostReplyInput } from "../generated/graphql.ts";
-import { contentOf } from "./files.ts";
 
 const ANSWERS_MAX = 50;
 /** So few of the longest messages always fit one result. */
@@ -247,7 +246,8 @@ export class PersonThreads {
   async fileContent(threadKey: string, id: string, signal: AbortSignal): Promise<CallToolResult> {
     for await (const { attachments } of this.#client.history((await this.#get(threadKey)).id)) {
       const file = attachments.find((each) => each.id === id);
-      if (file) return contentOf(this.#client, file, signal);
+      // The commands use this class too, and would each load the tables for guessing a text's encoding.
+      if (file) return (await import("./files.ts")).contentOf(this.#client, file, signal);
     }
     throw new ThreadcastError("NOT_FOUND", "The thread has no such file.");
   }
