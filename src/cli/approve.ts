@@ -60,6 +60,8 @@ export async function approve(environment: Environment, text: string, options: A
   else if (isDecided) console.log(decisionOf(approval));
   else
     console.error(state === "EXPIRED" ? "The approval expired without enough votes." : "The approval was withdrawn.");
+  for (const { name, text: comment } of json ? [] : approval.votes)
+    if (comment) console.error(`${name} wrote: ${JSON.stringify(comment)}`);
   if (!isDecided) return EXIT.noAnswer;
   return state === "APPROVED" ? EXIT.yes : EXIT.no;
 }

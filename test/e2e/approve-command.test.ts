@@ -5,10 +5,30 @@ import { expect, onTestFinished, test } from "vitest";
 import { approversIn } from "../../src/cli/arguments.ts";
 import { approver } from "../approvals/support.ts";
 import * as q from "../questions/support.ts";
+import { examplesIn, runExample } from "../support/examples.ts";
 import { PROGRAM } from "../support/program.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const shared = q.sharedWorld([]);
+
+async function vote(person, choiceId: string, text?: string) {
+  const [{ id }] = await q.openQuestions(person);
+  await person.request(q.ANSWER, { input: { id, choiceId, text } });
+}
+
+test("the manual's first example goes on after two approvals", async () => {
+  const { world } = shared;
+  const people = ["ada", "bob", "cy"].map((id) => world.as(id));
+  for (const person of people) await q.openQuestions(person, 0);
+  const [code] = await examplesIn("team-approvals");
+  const { program } = runExample(code, {
+    THREADCAST_URL: world.url,
+    THREADCAST_TOKEN: await world.token("ci", "assistant"),
+  });
+  const printed = text(program.stdout);
+  for (const person of people.slice(0, 2)) await vote(person, "approve");
+  expect(await printed).toBe("Deploying.\n");
+});
 
 test("only a duration after the last @ is a delay", () => {
   const read = (typed: string) => Object.values(approversIn(typed)[0]);
@@ -34,10 +54,6 @@ test("only an approval exits with 0", async () => {
     const ended = Promise.all([once(child, "close"), text(child.stdout), text(child.stderr)]);
     return { child, ended: ended.then(([[code], out, error]) => ({ code, out, error })) };
   }
-  async function vote(person, choiceId: string) {
-    const [{ id }] = await q.openQuestions(person);
-    await person.request(q.ANSWER, { input: { id, choiceId } });
-  }
 
   const approved = run("--quorum", "2", "--key", "run-1");
   for (const person of [ada, cy]) await vote(person, "approve");
@@ -48,8 +64,12 @@ test("only an approval exits with 0", async () => {
   });
 
   const rejected = run();
-  await vote(cy, "reject");
-  expect(await rejected.ended).toMatchObject({ code: 1, out: `rejected by ${cy.id}\n` });
+  await vote(cy, "reject", "Not today");
+  expect(await rejected.ended).toMatchObject({
+    code: 1,
+    out: `rejected by ${cy.id}\n`,
+    error: expect.stringContaining('Cy wrote: "Not today"'),
+  });
 
   const interrupted = run();
   await once(interrupted.child.stderr, "readable");

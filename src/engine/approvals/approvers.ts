@@ -20,9 +20,10 @@ export interface Approver extends Row<"approver"> {
  * that could not be asked is due later than `ask_at`.
  */
 export const CAN_BE_REACHED = sql`(approved is true or (question_id is null and due_at = ask_at) is true or exists (
-  select from question join delivery using (message_id)
-  where question.id = question_id and question.state = 'OPEN' and kind = 'REPLY'
-    and (delivery.state not in ('SKIPPED', 'FAILED') or reason = 'SEEN_IN_PORTAL')))`;
+  select from (select message_id, state from question where id = question_id offset 0) question, lateral (
+    select from delivery where message_id = question.message_id and kind = 'REPLY'
+      and (state not in ('SKIPPED', 'FAILED') or reason = 'SEEN_IN_PORTAL') offset 0) carried
+  where question.state = 'OPEN'))`;
 
 /** In the order of the request. */
 export const approversOf = lookup<Pick<Approver, "approvalId">, Approver>(

@@ -17,7 +17,8 @@ const IS_FOR_LATER = sql`due_at > ${NOW} and due_at = ask_at`;
  * each of them telling. It reads only the approvals that have somebody left to ask.
  */
 export const TO_ESCALATE = sql`
-  select id from (select distinct approval_id as id from approver where ${IS_FOR_LATER}) waiting
+  select id from (
+    select distinct id from (select approval_id as id from approver where ${IS_FOR_LATER} offset 0) later offset 0) waiting
   where ${isShortOfApprovers(sql`waiting.id`)}`;
 
 /** Brings the next approvers forward if they are needed. The caller holds the approval's lock. */

@@ -83,7 +83,8 @@ export async function readOutline(
           select concat_ws(' ', count(person_id), count(question_id), count(approved)) from approver
           where approval_id = question.approval_id)), '{}')
         from question join message on message.id = message_id join approval on approval.id = approval_id
-        where question.thread_id = thread.id and question.expires_at > now() and approval.state = 'OPEN') as approvals,
+        where question.thread_id = thread.id and approval_id is not null and question.expires_at > now()
+          and approval.state = 'OPEN') as approvals,
       array(select position from message
         where ${withStops} and thread_id = thread.id and position > last_position - ${WATCHED_MESSAGES}
           and (select failure from turn where id = turn_id) = 'STOPPED') as stopped,

@@ -11,7 +11,6 @@ test("an approver's card follows the count, and says who approved", async ({ wor
   await textOf(card.getByRole("status")).toContain("1 of 3 approvals · So far: <b>Bob</b> · Waiting for Ada and Cy");
   await button(card, "Approve").click();
   await textOf(card.getByRole("status")).toMatch(/2 of 3 approvals.*Waiting for Cy.*Answered: Approve/s);
-  await page.screenshot({ path: "/tmp/approvals-card.png" });
   await a.vote(world, cy, approval);
   await textOf(card.getByRole("status")).toContain("Approved by <b>Bob</b>, Ada and Cy");
   await ada.prefer({ locale: "de" });
