@@ -141,6 +141,18 @@ describe.concurrent("in the demo", { timeout: 120_000 }, () => {
       .toMatch(/^Pay Ben 40\n.*edited/is);
   });
 
+  test("the phone is switched to a colleague's, and writes in their name", async ({ browser, expect }) => {
+    const { token, screen } = await visitor(expect, "colleague");
+    await demo.prints(/\[sandbox Slack of Cy\] This chat is now linked/);
+    const page = await openPortal(browser, token);
+    await page.getByRole("combobox", { name: "Whose phone" }).selectOption({ label: "Cy’s phone" });
+    await page.getByRole("textbox", { name: "Write on Slack" }).fill("Cy here");
+    await page.keyboard.press("Enter");
+    const cy = await watchPhones(url, "cy");
+    await expect.poll(() => cy.shown("slack", "Cy here"), SCRIPT).toHaveLength(1);
+    expect(screen("slack")).toEqual([]);
+  });
+
   test("thirty replies that quiet hours held arrive as one", async ({ expect }) => {
     const { api, write, screen } = await visitor(expect, "sleeper");
     await api.request(op.SET_PREFERENCES, { input: { digest: true, quietHours: quietHoursAroundNow() } });
