@@ -9,7 +9,7 @@ import { chatOn, standing } from "./support.ts";
 const CHANNELS = CHAT_MODULES.map(({ id }) => id);
 const EACH_MINUTE = { remindEverySeconds: 60 };
 
-const shared = q.sharedWorld(CHANNELS);
+const shared = q.sharedWorld([...CHANNELS, "browser"]);
 beforeAll(async () => {
   await shared.world.host(["desk"], { hasButtons: true, canEdit: true });
 });
@@ -44,6 +44,19 @@ test.each([...CHANNELS, "desk"])(
   },
 );
 
+test("a browser gets it as a notification", async () => {
+  const { world } = shared;
+  const person = await world.person();
+  const input = world.providers.browser.subscribe(person.address("browser"));
+  await person.request("mutation ($input: RegisterDeviceInput!) { registerDevice(input: $input) { __typename } }", {
+    input,
+  });
+  await q.ask(world, await person.thread({ on: ["browser"] }), EACH_MINUTE);
+  await world.settled();
+  await pass();
+  expect(person.phone("browser").at(-1)).toContain("Reminder: “Deploy?”");
+});
+
 test("each chat gets five at most, in the person's language, and none comes early, unasked or after the end", async () => {
   const { world } = shared;
   const chat = await chatOn(world, "telegram", "slack");
@@ -67,6 +80,8 @@ test("quiet hours hold it, also in the chat that asked, unless it is urgent, and
   const [calm, urgent, asking] = await Promise.all([1, 2, 3].map(() => chatOn(world, "telegram")));
   await calm.ask(EACH_MINUTE);
   await urgent.ask({ ...EACH_MINUTE, urgent: true });
+  await asking.person.link("slack");
+  await asking.person.prefer({ fallbackChannel: "slack" });
   await asking.write("Deploy it");
   const turn = await q.turnOf(world, asking.person);
   await asking.ask({ ...EACH_MINUTE, turnId: turn.id }, turn.thread.id);
@@ -74,9 +89,11 @@ test("quiet hours hold it, also in the chat that asked, unless it is urgent, and
   for (const { person } of [calm, urgent, asking]) await person.prefer({ quietHours: quietHoursAroundNow() });
   for (const _ of Array(6)) await pass();
   expect(counts()).toEqual([0, 5, 0]);
+  expect(asking.shown("slack")).toEqual([]);
   for (const { person } of [calm, asking]) await person.prefer({ quietHours: null });
   await pass();
   expect(counts()).toEqual([1, 5, 1]);
+  expect(asking.shown("slack")[0].buttons).toHaveLength(2);
 });
 
 test("a held question is reminded of only an interval after it has arrived, and not where it was turned off", async () => {

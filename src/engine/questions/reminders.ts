@@ -62,8 +62,10 @@ async function remindChat(tx: Tx, copy: Copy, everyMs: number): Promise<Date | n
   // The person may turn the channel on again.
   if (!reminder || reminder.decision.verdict === "SKIP") return later;
   const { decision, delivery, to } = reminder;
+  // The first copy may have passed quiet hours as an answer, which the fallback's is not.
+  const reply = { ...delivery.facts.reply, skipsHolds: delivery.isUrgent };
   // It does not wait for a held reminder: a chat that cannot be written to is what the fallback is for.
-  if (reminders === 0) await deliverFallback(tx, delivery.facts);
+  if (reminders === 0) await deliverFallback(tx, { ...delivery.facts, reply });
   if (decision.verdict === "HOLD") return earliest(decision.lookAgainAt, later);
 
   const { ownerId, channel } = delivery.facts;
