@@ -168,6 +168,7 @@ test("a new person starts in their browser's language and zone, and edits wait f
   const person = await world.person("telegram");
   const id = await person.thread({ on: ["telegram"] });
   const page = await portal.open(person, "#/settings", { locale: "de-CH", timezoneId: "Asia/Tokyo" });
+  await page.getByRole("button", { name: "weitere Kanäle" }).click();
   await page.getByRole("heading", { name: "E-Mail" }).waitFor();
   expect(await page.getByText("Email").count()).toBe(0);
   expect(await person.prefer({})).toMatchObject({ locale: "de-CH", timeZone: "Asia/Tokyo" });
