@@ -5,7 +5,15 @@ import { testWith } from "../support/world.ts";
 
 const test = testWith({ channels: [], start: false });
 
-const SCALARS = { String: "text", Int: "integer", BigInt: "bigint", Boolean: "boolean", Json: "jsonb", Bytes: "bytea" };
+const SCALARS = {
+  String: "text",
+  Int: "integer",
+  Float: "double precision",
+  BigInt: "bigint",
+  Boolean: "boolean",
+  Json: "jsonb",
+  Bytes: "bytea",
+};
 const NATIVE = { Uuid: "uuid", "Timestamptz(3)": "timestamp(3) with time zone" };
 
 const source = readFileSync("schema/schema.prisma", "utf8").replace(/\/\/.*/g, "");

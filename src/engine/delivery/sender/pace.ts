@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
-import type { SendOutcome } from "../../../channels/kit/channel.ts";
+import type { Outbound, SendOutcome } from "../../../channels/kit/channel.ts";
+import type { Operation } from "../../../db/json-columns.ts";
 import { SECOND_MS } from "../../../util/time.ts";
 import { pause } from "../../../util/wakeup.ts";
 import type { Core } from "../../core.ts";
-import type { Call } from "./call.ts";
 import type { ChatClaim } from "./chat-claim.ts";
 import { LearnedLimit } from "./learned-limit.ts";
 
@@ -14,6 +14,10 @@ const CATCH_UP_MS = 50;
 /** Only the chats whose turn comes this soon are claimed. The rest wait in Postgres, where what is pressing can pass them. */
 const CLAIMED_AHEAD_MS = 250;
 const CLAIMED_AHEAD_MIN = 2;
+
+interface PacedCall extends Pick<Outbound, "to" | "isDraft"> {
+  readonly operation: Operation;
+}
 
 /**
  * Spaces one channel's messages evenly on this replica, where the provider's pace is stated or has been learned. Each
@@ -73,7 +77,7 @@ export class Pace {
   }
 
   /** Spends the claim's turn. Returns the function that learns from the call's outcome. */
-  beginCall(claim: ChatClaim, { to, operation, isDraft }: Call): ((outcome: SendOutcome) => void) | undefined {
+  beginCall(claim: ChatClaim, { to, operation, isDraft }: PacedCall): ((outcome: SendOutcome) => void) | undefined {
     this.#withTurn.delete(claim);
     // Providers have other limits for edits and typing.
     if (isDraft || (operation.type !== "post" && operation.type !== "template")) return undefined;
