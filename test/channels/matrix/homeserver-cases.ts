@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { carrying, outboundFileOf, PHOTO } from "../../../src/channels/kit/testing/files.ts";
 import { NEVER, outboundOf, transportOf } from "../../../src/channels/kit/testing/rig.ts";
 import { matrix } from "../../../src/channels/matrix/index.ts";
 import * as q from "../../questions/support.ts";
@@ -152,6 +153,16 @@ export function describeHomeserver(start: Start) {
       };
       expect(await transport.send({ ...outbound(""), files: [file] }, NEVER)).toMatchObject({ kind: "fileRefused" });
       expect(await shown()).toEqual(["Once"]);
+    });
+
+    test("typing is taken, and so is an image, with its size", async () => {
+      const { assistant, roomId, transport, outbound } = await unwatchedRoom();
+      const { to } = outbound("");
+      expect(await transport.showTyping(to, NEVER)).toEqual({ kind: "accepted", providerId: null });
+      await transport.send(carrying(to, outboundFileOf(PHOTO)), NEVER);
+      const [image] = await assistant.messagesFrom(assistant.id, roomId);
+      expect(image).toMatchObject({ msgtype: "m.image", body: PHOTO.name, info: { w: 640, h: 480 } });
+      expect(await assistant.download(image.url)).toEqual(PHOTO.bytes);
     });
 
     test("the longest parts fit an event, also as edits", async () => {
