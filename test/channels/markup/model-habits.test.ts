@@ -37,7 +37,12 @@ describe("a numbered list", () => {
   test.each(SPLITTING)("counts on across the parts of $name", ({ render, limit }) => {
     const parts = texts(render(reply(`1. ${"word ".repeat(limit / 20)}\n`.repeat(12))));
     expect(parts.length).toBeGreaterThan(1);
-    expect(parts.join("\n").match(/(?<=^|<br>)\d+/gm).join()).toBe("1,2,3,4,5,6,7,8,9,10,11,12");
+    expect(
+      parts
+        .join("\n")
+        .match(/(?<=^|<br>)\d+/gm)
+        .join(),
+    ).toBe("1,2,3,4,5,6,7,8,9,10,11,12");
   });
 });
 
