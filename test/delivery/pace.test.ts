@@ -82,6 +82,21 @@ test("the operator's pace holds on every replica, and an answer passes those who
   expect(await setting()).toEqual({ sendsPerSecond: null, defaultSendsPerSecond: null });
 });
 
+test("a draft gives way while there is no free turn, and shows once there is one", async ({ world }) => {
+  const person = await world.person("telegram");
+  await person.write("telegram", "Hello");
+  await world.configure("telegram", { sendsPerSecond: 0.01 });
+  const post = await crowdOf(world, 1);
+  await post("news", 1, { text: "takes the turn" });
+  await world.settled();
+
+  await world.assistant.subscribe(op.ON_TURN).next();
+  const drafts = (where) => () => world.sql(`select from outbound where purpose = 'DRAFT' and ${where}`);
+  await expect.poll(drafts("attempted_at is null and due_at > created_at")).toHaveLength(1);
+  await world.configure("telegram", { sendsPerSecond: null });
+  await expect.poll(drafts("attempted_at is not null")).toHaveLength(1);
+});
+
 test("a provider that refuses every chat is left alone, where each chat would have tried it", async ({ world }) => {
   const post = await crowdOf(world, 30);
   await world.stopSending();
