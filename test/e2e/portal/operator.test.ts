@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { parse } from "csv-parse/sync";
 import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
+import { REQUEST } from "../../approvals/support.ts";
 import { ask } from "../../questions/support.ts";
 import { Endpoint, PUT_WEBHOOK } from "../../support/endpoint.ts";
 import { failNext } from "../../support/gate.ts";
@@ -133,6 +134,8 @@ test("every view fits 320 px in German and is accessible, and an observer has no
   const thread = await person.thread({ on: ["telegram"] });
   failNext(world.providers.telegram, { kind: "messageRefused" });
   await ask(world, thread);
+  const approval = { key: "deploy", threadKey: "deploys", text: "Deploy?", approvers: [{ personId: person.id }] };
+  await world.assistant.request(REQUEST, { input: approval });
   await world.host(["tickets"]);
   await world.admin.request('mutation { putAssistant(input: { id: "travel" }) { assistant { id } } }');
   const input = { id: "audit", url: `${world.url}/secret-path`, types: ["token.revoked"] };
@@ -143,7 +146,7 @@ test("every view fits 320 px in German and is accessible, and an observer has no
     overview: "Antworten kamen auf Telegram nicht durch",
     deliveries: "Der Anbieter lehnte diese Nachricht ab",
     [`people?id=${person.id}`]: "Der Anbieter lehnte diese Nachricht ab",
-    record: "Frage gestellt",
+    record: "Freigabe angefragt",
     settings: "token.revoked",
   };
   const admin = await portal.visit(await signedIn(world, "admin"), { ...NARROW, locale: "de-CH" });

@@ -164,7 +164,7 @@ export const en = {
     waiting: "Queued or held",
     none: "No delivery matches.",
     kinds: { CORRECTION: "Correction", RETRACTION: "Retraction" },
-    nextAttempt: "Looked at again:",
+    nextAttempt: "Next check:",
     retry: "Retry",
     retrySkipped: (reason: string) => `It cannot be sent now. ${reason}.`,
     retryAll: "Retry all that match",
