@@ -45,7 +45,8 @@ const Vote = builder.objectRef<Voter>("Vote").implement({
     at: t.expose("votedAt", { type: "DateTime", description: "When it was counted." }),
     text: t.string({
       nullable: true,
-      description: "Their comment, until they delete its thread. An approver reads only their own.",
+      description:
+        "Their comment, until they delete its thread. Whoever approved with one has confirmed that it is no condition. An approver reads only their own.",
       resolve: ({ personId, comment }, _args, context) =>
         (accessOf(context).ownerId ?? personId) === personId ? comment : null,
     }),

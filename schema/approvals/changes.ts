@@ -16,7 +16,9 @@ const ApproverInput = builder.inputType("ApproverInput", {
   fields: (t) => ({
     personId: t.id({ description: "Somebody who has signed in or linked a channel." }),
     afterSeconds: t.int({
-      ...optional("They are asked this long after the request, or sooner if too few of the others can be reached."),
+      ...optional(
+        "They are asked this long after the request, or sooner once those before them cannot make the quorum.",
+      ),
       defaultValue: 0,
     }),
   }),

@@ -75,6 +75,12 @@ const AnswerQuestionInput = builder.inputType("AnswerQuestionInput", {
     id: t.id({ description: "The question." }),
     choiceId: t.id({ required: false, description: "One of its choices." }),
     text: t.string({ required: false, description: "Their own words, or a comment beside the choice." }),
+    unconditional: t.boolean({
+      required: false,
+      defaultValue: false,
+      description:
+        "The person has confirmed that their comment is no condition. An approver who approves with a comment must.",
+    }),
   }),
 });
 
@@ -112,6 +118,12 @@ const newQuestion = {
   requireDelivery: flag(false),
 };
 
+const answer = {
+  choiceId: name.nullish(),
+  text: optionalText.transform((value) => value?.trim() ?? null),
+  unconditional: flag(false),
+};
+
 const QuestionPayload = payloadOf("QuestionPayload", "question", Question);
 
 builder.mutationFields((t) => ({
@@ -132,12 +144,7 @@ builder.mutationFields((t) => ({
     authScopes: allow("person"),
     args: { input: t.arg({ type: AnswerQuestionInput }) },
     resolve: (_root, { input }, context) =>
-      answerQuestion(
-        context.core,
-        ownAccessOf(context),
-        parse({ id }, input).id,
-        parse({ choiceId: name.nullish(), text: optionalText.transform((value) => value?.trim() ?? null) }, input),
-      ),
+      answerQuestion(context.core, ownAccessOf(context), parse({ id }, input).id, parse(answer, input)),
   }),
   withdrawQuestion: t.field({
     type: QuestionPayload,

@@ -3,6 +3,9 @@ export interface Choice {
   readonly label: string;
 }
 
+/** The ids of the two choices that an approver has. */
+export const [APPROVE, REJECT] = ["approve", "reject"];
+
 const NUMBER = /^[+-]?\d+(?:[.,]\d+)?$/;
 const DIGITS = Array.from({ length: 10 }, (_, index) => String(index + 1));
 const LETTERS = [..."abcdefghij"];

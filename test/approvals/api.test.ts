@@ -130,8 +130,24 @@ test("a line about an early vote that is sent late does not cover the ending", a
   expect(lastLine(ada)).toBe("Approved by Ada and Bob");
 });
 
+test("a yes with a comment counts only once its writer has said that the comment is no condition", async () => {
+  const { world } = shared;
+  const approval = await a.request(world, [ada, bob], { quorum: 2 });
+  const answer = async (person, input) =>
+    person.request(q.ANSWER, { input: { id: (await a.questionOf(world, person, approval)).id, ...input } });
+  const conditional = answer(ada, { choiceId: "approve", text: "Only on staging" });
+  await expect(conditional).rejects.toMatchObject({ code: "BAD_USER_INPUT", field: "unconditional" });
+  expect((await a.settled(world, approval)).votes).toEqual([]);
+  await answer(bob, { choiceId: "approve", text: " " });
+  await answer(ada, { choiceId: "reject", text: "Only on staging" });
+  expect(await a.settled(world, approval)).toMatchObject({
+    state: "REJECTED",
+    votes: [{ text: null }, { text: "Only on staging" }],
+  });
+});
+
 describe("the next approvers are asked at once", () => {
-  test("only when somebody who was asked is out of reach", async () => {
+  test("when somebody who was asked is out of reach", async () => {
     const { world } = shared;
     const portalOnly = await a.approver(world, "Dee");
     const asked = async (approvers, quorum) => {
@@ -143,6 +159,15 @@ describe("the next approvers are asked at once", () => {
     expect(await asked([portalOnly, ada, [bob, 300]], 1)).toEqual([true, true, false]);
     expect(await asked([portalOnly, [ada, 300], [bob, 600]], 1)).toEqual([true, true, false]);
     expect(await asked([portalOnly, [ada, 300], [bob, 600]], 2)).toEqual([true, true, true]);
+  });
+
+  test("when all who were asked have approved, and are too few", async () => {
+    const { world } = shared;
+    const approval = await a.request(world, [ada, [bob, 300], [cy, 600]], { quorum: 2 });
+    await a.vote(world, ada, approval);
+    await expect.poll(() => a.questionOf(world, bob, approval)).toBeDefined();
+    await a.vote(world, bob, approval);
+    expect(askedIn(await a.settled(world, approval))).toEqual([true, true, false]);
   });
 
   test("when a delivery fails, a thread is deleted or a thread is full", async () => {

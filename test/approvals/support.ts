@@ -56,8 +56,8 @@ export async function questionOf(world: World, person: Person, approval: { id: s
   return question;
 }
 
-/** In the portal. */
+/** In the portal, with a comment that is no condition. */
 export async function vote(world: World, person: Person, approval: { id: string }, choiceId = "approve", text?) {
   const { id } = await questionOf(world, person, approval);
-  return person.request(ANSWER, { input: { id, choiceId, text } });
+  return person.request(ANSWER, { input: { id, choiceId, text, unconditional: true } });
 }

@@ -3,11 +3,17 @@ import { NOW } from "../../db/sql.ts";
 import type { Tx } from "../core.ts";
 import { CAN_BE_REACHED } from "./approvers.ts";
 
-/** Somebody who was asked is out of reach, and the rest are too few. Without such a loss, the caller's delays stand. */
+/**
+ * Those who were asked are too few for the quorum, and one of them is out of reach or all of them have approved. Until
+ * then the caller's delays stand, or a quorum of two could never begin with one person.
+ */
 function isShortOfApprovers(approvalId: RawBuilder<unknown>): RawBuilder<boolean> {
   return sql`(
-    select count(*) filter (where ${CAN_BE_REACHED}) < least(count(*), (select quorum from approval where id = ${approvalId}))
-    from approver where approval_id = ${approvalId} and ask_at <= ${NOW})`;
+    select count(*) filter (where is_reached) < (select quorum from approval where id = ${approvalId})
+      and (bool_or(not is_reached) or bool_and(approved is true))
+    from (
+      select approved, ${CAN_BE_REACHED} as is_reached from approver
+      where approval_id = ${approvalId} and ask_at <= ${NOW} offset 0) asked)`;
 }
 
 const IS_FOR_LATER = sql`due_at > ${NOW} and due_at = ask_at`;

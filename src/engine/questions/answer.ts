@@ -1,4 +1,4 @@
-import type { Choice } from "../../vocabulary/choices.ts";
+import { APPROVE, type Choice } from "../../vocabulary/choices.ts";
 import type { Access } from "../access/access.ts";
 import { badInput, conflict } from "../api-errors.ts";
 import type { Approval } from "../approvals/approvals.ts";
@@ -38,7 +38,7 @@ export function answerQuestion(
   core: Core,
   access: Access,
   questionId: string,
-  { choiceId, text }: { choiceId?: string | null; text: string | null },
+  { choiceId, text, unconditional }: { choiceId?: string | null; text: string | null; unconditional: boolean },
 ): Promise<Question> {
   return withQuestion(core, access, questionId, async (tx, found, thread) => {
     const { question, approval } = await readyForAnswer(tx, found);
@@ -55,6 +55,12 @@ export function answerQuestion(
           : ENDED_AS[question.state],
       );
     }
+    // The server acts on the count, so no program gets the chance to read "only on staging" first.
+    if (approval && choice?.id === APPROVE && text !== null && !unconditional)
+      throw badInput(
+        "unconditional",
+        "a vote counts in full, so set this to confirm that its comment is no condition.",
+      );
     const proof = { method: "PORTAL", linkId: null } as const;
     const { answered, message } = await recordAnswer(
       tx,

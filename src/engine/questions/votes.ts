@@ -1,13 +1,12 @@
 import type { ApprovalRequest } from "../../db/json-columns.ts";
 import { wordingFor } from "../../language/speak.ts";
+import { APPROVE, REJECT } from "../../vocabulary/choices.ts";
 import { type Approval, lockApproval, recordVote } from "../approvals/approvals.ts";
 import type { Tx } from "../core.ts";
 import { endQuestion, type Question, showOutcome } from "../threads/end-question.ts";
 import type { QuestionContent } from "./ask.ts";
 
 // How an approval is put as a question, and how that question's answer becomes a vote.
-
-const [APPROVE, REJECT] = ["approve", "reject"];
 
 export function questionFor(request: ApprovalRequest, locale: string): QuestionContent {
   const { text, detail, urgent, remindEverySeconds, approveLabel, rejectLabel } = request;

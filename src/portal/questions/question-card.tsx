@@ -1,6 +1,7 @@
 import { CircleCheck, CircleSlash, Clock, MessageSquarePlus } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { spellDirectionMarks } from "../../markdown/direction-marks.ts";
+import { APPROVE } from "../../vocabulary/choices.ts";
 import { useAction } from "../api/use-action.ts";
 import type { QuestionFragment } from "../generated/graphql.ts";
 import { useStored } from "../session/stored.ts";
@@ -28,6 +29,10 @@ export function QuestionCard({ question: stored }: { question: QuestionFragment 
   const isOpen = question.state === "OPEN";
   const draft = useStored(drafts, id) ?? "";
   const text = draft.trim();
+  // It holds the words that were confirmed, so that a condition which is added afterwards needs a new tick.
+  const [noCondition, setNoCondition] = useState<string | null>(null);
+  const unconditional = noCondition === text;
+  const needsConfirming = isOpen && Boolean(approval) && text !== "";
   // An answer can arrive although its confirmation is lost.
   const isSpent = !isOpen && (!text || text === answer?.text);
   useEffect(() => {
@@ -36,7 +41,8 @@ export function QuestionCard({ question: stored }: { question: QuestionFragment 
 
   const submit = async (choiceId?: string): Promise<void> => {
     if (busy || (choiceId === undefined && !(freeText && text))) return;
-    const result = await send({ id, choiceId, text }, (failure) => {
+    if (needsConfirming && choiceId === APPROVE && !unconditional) return toast(words.confirmNoCondition);
+    const result = await send({ id, choiceId, text, unconditional }, (failure) => {
       if (failure === "conflict") toast(words.tooLate);
       if (failure === "unreachable") toast(words.unconfirmed);
       return failure === "conflict" || failure === "unreachable";
@@ -61,6 +67,16 @@ export function QuestionCard({ question: stored }: { question: QuestionFragment 
         </pre>
       )}
       {isOpen && <OwnWords question={question} draft={draft} />}
+      {needsConfirming && (
+        <label className="check">
+          <input
+            type="checkbox"
+            checked={unconditional}
+            onChange={({ target }) => setNoCondition(target.checked ? text : null)}
+          />
+          {words.noCondition}
+        </label>
+      )}
       {(choices.length > 0 || isOpen) && (
         <div className="buttons">
           {choices.map((choice) => (
@@ -103,7 +119,7 @@ function OwnWords({ question, draft }: { question: QuestionFragment; draft: stri
   const words = useWords().questions;
   const [wantsComment, setWantsComment] = useState(false);
   const [hadDraft] = useState(draft !== "");
-  const { id, freeText, choices } = question;
+  const { id, freeText, choices, approval } = question;
   if (!freeText && !wantsComment && !hadDraft && !draft) {
     return (
       <button type="button" className="link" onClick={() => setWantsComment(true)}>
@@ -113,7 +129,10 @@ function OwnWords({ question, draft }: { question: QuestionFragment; draft: stri
   }
   const hasChoices = choices.length > 0;
   return (
-    <Field label={!freeText ? words.comment : hasChoices ? words.answerOrComment : words.answer}>
+    <Field
+      label={!freeText ? words.comment : hasChoices ? words.answerOrComment : words.answer}
+      hint={approval && words.countsInFull}
+    >
       {(control) => (
         <textarea
           {...control}

@@ -133,6 +133,11 @@ export const de: Words = {
     answerOrComment: "Eigene Antwort oder Kommentar zu deiner Wahl",
     comment: "Kommentar, wird mit deiner Wahl gesendet",
     addComment: "Kommentar hinzufügen",
+    countsInFull:
+      "Eine Genehmigung zählt ganz, egal was im Kommentar steht. Wenn du eine Bedingung hast, lehne ab und nenne sie hier.",
+    noCondition: "Mein Kommentar ist keine Bedingung",
+    confirmNoCondition:
+      "Es wurde nichts gesendet. Um zu genehmigen, bestätige, dass dein Kommentar keine Bedingung ist, oder entferne ihn.",
     send: "Antwort senden",
     openUntil: "Offen bis",
     answered: "Beantwortet",

@@ -131,6 +131,10 @@ export const en = {
     answerOrComment: "Your own answer, or a comment on your choice",
     comment: "Comment, sent with your choice",
     addComment: "Add a comment",
+    countsInFull:
+      "An approval counts in full, whatever its comment says. If you have a condition, reject and name it here.",
+    noCondition: "My comment is no condition",
+    confirmNoCondition: "Nothing was sent. To approve, confirm that your comment is no condition, or remove it.",
     send: "Send answer",
     openUntil: "Open until",
     answered: "Answered",
