@@ -105,10 +105,20 @@ export interface Closing {
   readonly isPost?: boolean;
 }
 
+/** Says how an approval has ended, in a chat that cannot edit its question. It becomes a notice when it is sent. */
+export interface ApprovalEnding {
+  readonly type: "approvalEnding";
+  /** The delivery that brought the question to the chat. */
+  readonly deliveryId: string;
+  /** The person's own vote ended the approval, so they are awake. */
+  readonly isAwaited: boolean;
+}
+
 /** What an outbound message asks of its provider. */
 export type Operation =
   | Post
   | Closing
+  | ApprovalEnding
   | (Content & { readonly type: "edit"; readonly providerId: string })
   | { readonly type: "delete"; readonly providerId: string }
   | { readonly type: "typing" }

@@ -47,8 +47,6 @@ interface NewStandalone extends Pick<Row<"outbound">, "key" | "purpose"> {
   readonly draft?: Draft;
   /** For a reminder: the delivery that brought its question to the chat. */
   readonly remindsOf?: string;
-  /** Now by default. */
-  readonly dueAt?: Date | null;
 }
 
 const insertStandalone = statement<Recipient & NewStandalone>(
@@ -59,7 +57,6 @@ const insertStandalone = statement<Recipient & NewStandalone>(
     operation: "jsonb",
     draft: "jsonb",
     remindsOf: "uuid",
-    dueAt: "timestamptz",
     ownerId: "text",
     channelId: "text",
     to: "jsonb",
@@ -67,7 +64,7 @@ const insertStandalone = statement<Recipient & NewStandalone>(
   (item) => sql`
     with ${item} insert into outbound (key, purpose, part, operation, draft, reminds_of, owner_id, channel_id, chat, destination, due_at, created_at)
     select key, purpose, coalesce(part, 0), operation, draft, "remindsOf", "ownerId", "channelId", "to" ->> 'chat', "to",
-      coalesce("dueAt", ${NOW}), ${NOW}
+      ${NOW}, ${NOW}
     from item`,
 );
 
@@ -78,10 +75,7 @@ export async function queueStandalone(tx: Tx, recipient: Recipient, message: New
 }
 
 /** Queues a line of the server's own, in plain text. */
-export function queueNotice(
-  tx: Tx,
-  notice: Recipient & Pick<NewStandalone, "dueAt"> & { readonly text: string },
-): Promise<void> {
+export function queueNotice(tx: Tx, notice: Recipient & { readonly text: string }): Promise<void> {
   const operation = { type: "notice", text: notice.text } as const;
   return queueStandalone(tx, notice, { key: `notice_${randomUUID()}_0`, purpose: "NOTICE", operation });
 }

@@ -3,6 +3,7 @@ import { sql } from "kysely";
 import type { Destination } from "../../channels/kit/channel.ts";
 import type { Row } from "../../db/database.ts";
 import type { Closing, Post } from "../../db/json-columns.ts";
+import { NOW } from "../../db/sql.ts";
 import type { Tx } from "../core.ts";
 import { lockLane } from "./lock.ts";
 import { MAY_HAVE_ARRIVED, queueStandalone } from "./outbound.ts";
@@ -12,6 +13,7 @@ import { recordReceipt } from "./receipts.ts";
 
 /** One message of a question that is in its chat, or may be. */
 export interface SentPart extends Pick<Row<"outbound">, "key" | "channelId" | "chat" | "providerId" | "unknownAt"> {
+  readonly deliveryId: string;
   readonly laneId: string;
   /** Null until the provider has accepted the message. */
   readonly sentAt: Date | null;
@@ -26,7 +28,7 @@ type Question = Pick<Row<"question">, "messageId" | "ownerId">;
 /** Oldest first. */
 export async function loadSentParts(tx: Tx, { messageId }: Question): Promise<SentPart[]> {
   const { rows } = await sql<SentPart>`
-    select key, outbound.channel_id, outbound.chat, provider_id, unknown_at, sent_at, lane_id, operation as post,
+    select key, outbound.channel_id, outbound.chat, provider_id, unknown_at, sent_at, delivery_id, lane_id, operation as post,
       (select json_build_object('address', address, 'chat', chat, 'branch', nullif(branch, ''), 'route', route) from (
           select owner_id, channel_id, address, chat, branch, route, case when id = delivery.conversation_id then 1 else 3 end as rank
           from conversation
@@ -67,6 +69,15 @@ export async function closeCopy(
     { ownerId, channelId, to },
     { key: `closing_${randomUUID()}`, purpose: "UPDATE", operation },
   );
+}
+
+/** Sends the approvals' endings that have waited for this link's window. The caller holds the owner's lock. */
+export async function wakeEndings(tx: Tx, ownerId: string, channelId: string): Promise<void> {
+  const { numAffectedRows } = await sql`
+    update outbound set due_at = ${NOW}
+    where owner_id = ${ownerId} and channel_id = ${channelId} and state = 'QUEUED'
+      and operation ->> 'type' = 'approvalEnding'`.execute(tx.db);
+  if (numAffectedRows) tx.hint("outboundDue");
 }
 
 /** For a question that has ended, and so is never sent again. A late press still needs its parts' buttons. */

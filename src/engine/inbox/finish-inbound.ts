@@ -1,11 +1,15 @@
 import type { Tx } from "../core.ts";
+import { wakeEndings } from "../delivery/question-copies.ts";
 import { outdateReads } from "../delivery/redecide.ts";
 import { personChanged } from "../people/people.ts";
 import type { Link } from "./links.ts";
 
 /** The last step of handling a linked person's message. `hasNewFacts` is what `recordInbound` returned. */
 export async function finishInbound(tx: Tx, { ownerId, channelId }: Link, hasNewFacts: boolean): Promise<void> {
-  if (hasNewFacts) return personChanged(tx, ownerId);
+  if (hasNewFacts) {
+    await wakeEndings(tx, ownerId, channelId);
+    return personChanged(tx, ownerId);
+  }
   // A new thread or an answer has had its own thread decided again. Beyond that, only the route may have changed.
   await outdateReads(tx, { ownerId, channelId });
   tx.hint("settings", ownerId);

@@ -13,7 +13,7 @@ import type { InboundMessage } from "./inbound-message.ts";
 import { type Link, lockAddresses, lockLink, recordInbound } from "./links.ts";
 import { accepted, type EventOutcome, rejected } from "./outcome.ts";
 import { withOwnWords } from "./own-words.ts";
-import { tellAfterMessage, tellOfApproval } from "./question-notices.ts";
+import { tellAfterMessage } from "./question-notices.ts";
 import { greetStranger, tellInboundIsOff } from "./rare-notices.ts";
 import { checkWritingLimits } from "./writing-limits.ts";
 
@@ -65,6 +65,5 @@ async function handleWords(tx: Tx, message: InboundMessage, link: Link): Promise
   const about = words === undefined ? undefined : miss?.copy?.question;
   const { id: messageId, threadId } = await addToThread(tx, kept, link, { conversation, about });
   if (hearing) await tellAfterMessage(tx, hearing, { miss, threadId });
-  await tellOfApproval(tx, kept, link, threadId);
   return { ...accepted(link.ownerId), messageId };
 }

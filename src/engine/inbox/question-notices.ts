@@ -33,7 +33,8 @@ export async function tellAfterMessage(
   hearing: Hearing,
   { miss, threadId }: { miss: Miss | undefined; threadId: string },
 ): Promise<void> {
-  const waitsForId = await awaitedIn(tx, hearing.message, threadId);
+  const [turn] = hearsOfTurns(tx, hearing.message) ? await currentTurnOf(tx.db, { threadId }) : [];
+  const waitsForId = turn?.waitsForId ?? null;
   const wasTold = (reason: QuestionNotice["reason"]): boolean =>
     hearing.facts.notices.some((notice) => notice.questionId === waitsForId && notice.reason === reason);
   const isSameQuestion = miss?.copy?.question.id === waitsForId;
@@ -41,6 +42,7 @@ export async function tellAfterMessage(
 
   const isCovered = isSameQuestion && (isWaitNew || (miss?.reason === "notAChoice" && wasTold(miss.reason)));
   if (miss && !isCovered) await tellOfMiss(tx, hearing, miss);
+  if (turn?.waitsForApproval) await tellOfApproval(tx, hearing, threadId);
   if (!isWaitNew) return;
 
   const { waiting, whileWaiting } = wordingOf(hearing);
@@ -51,10 +53,11 @@ export async function tellAfterMessage(
 }
 
 /** Says once for each approval that the thread's turn waits for other people, which holds the message up. */
-export async function tellOfApproval(tx: Tx, message: InboundMessage, link: Link, threadId: string): Promise<void> {
-  if (!hearsOfTurns(tx, message) || !(await claimWaitNotice(tx, { ownerId: link.ownerId, threadId }))) return;
-  const { approvals, questions } = wordingFor(link.locale);
-  await queueNoticeTo(tx, message, link, () => `${approvals.turnWaits}\n${questions.whileWaiting}`);
+async function tellOfApproval(tx: Tx, hearing: Hearing, threadId: string): Promise<void> {
+  const { ownerId, locale } = hearing.link;
+  if (!(await claimWaitNotice(tx, { ownerId, threadId }))) return;
+  const { approvals, questions } = wordingFor(locale);
+  await tell(tx, hearing, `${approvals.turnWaits}\n${questions.whileWaiting}`);
 }
 
 /** A chat whose messages can be edited shows a question's outcome in the question itself. */
@@ -69,13 +72,6 @@ export function tell(tx: Tx, { message, link }: Hearing, text: string): Promise<
 /** In tool mode, the sender hears nothing about a turn. */
 function hearsOfTurns(tx: Tx, { channel, event }: InboundMessage): boolean {
   return tx.catalog.current.behaviourOf(channel, event.route).answer === "POST";
-}
-
-/** The question that the thread's turn is suspended for. */
-async function awaitedIn(tx: Tx, message: InboundMessage, threadId: string): Promise<string | null> {
-  if (!hearsOfTurns(tx, message)) return null;
-  const [turn] = await currentTurnOf(tx.db, { threadId });
-  return turn?.waitsForId ?? null;
 }
 
 async function tellOfMiss(tx: Tx, hearing: Hearing, miss: Miss): Promise<void> {

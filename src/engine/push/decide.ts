@@ -69,6 +69,13 @@ export function decideReminder(facts: Facts, isUrgent: boolean): Decision {
   return decision.verdict === "SEND" && thread ? (checkUnseenAndQuiet(here, thread) ?? decision) : decision;
 }
 
+/** What happens now to the line that says how an approval has ended. It goes where and when a reminder would. */
+export function decideEnding(facts: Facts, { endedAt, skipsHolds }: { endedAt: Date; skipsHolds: boolean }): Decision {
+  if (facts.reply.isRetracted) return skip("RETRACTED");
+  if (after(endedAt, KEPT_WITH_WINDOW_MS) <= facts.now) return skip("EXPIRED");
+  return decideReminder({ ...facts, reply: { ...facts.reply, question: null } }, skipsHolds);
+}
+
 /** The owner's fallback channel among a thread's channels, unless the reply has a delivery there already. */
 export function fallbackAmong<State extends ThreadChannelFacts>(
   all: readonly State[],

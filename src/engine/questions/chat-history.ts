@@ -74,14 +74,18 @@ export function isWhileTyping(column: RawBuilder<unknown>, writtenAt: Date): Raw
   return sql`${column} between ${after(writtenAt, -STILL_TYPING_MS)} and ${fromNow(STILL_TYPING_MS)}`;
 }
 
-const findRecentQuestion = lookup<Pick<PersonsChat, "ownerId">>(
+const findRecentWait = lookup<Pick<PersonsChat, "ownerId">>(
   { ownerId: "text" },
-  sql`select from question where owner_id = "ownerId" and (ended_at is null or ended_at > ${fromNow(-DAY_MS)}) limit 1`,
+  sql`select from question where owner_id = "ownerId" and (ended_at is null or ended_at > ${fromNow(-DAY_MS)})
+    union all select from approval where owner_id = "ownerId" and state = 'OPEN' limit 1`,
 );
 
-/** False for most messages, which then need none of the other reads. */
-export async function hasRecentQuestion(tx: Tx, ownerId: string): Promise<boolean> {
-  return (await findRecentQuestion(tx.db, { ownerId })).length > 0;
+/**
+ * Whether the person has a recent question, or a turn that waits for an approval. False for most messages, which then
+ * need none of the other reads.
+ */
+export async function hasRecentWait(tx: Tx, ownerId: string): Promise<boolean> {
+  return (await findRecentWait(tx.db, { ownerId })).length > 0;
 }
 
 async function latestOf(tx: Tx, shown: RawBuilder<unknown>): Promise<Shown | null> {

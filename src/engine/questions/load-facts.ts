@@ -6,7 +6,7 @@ import { questionIdOf } from "../delivery/render/question.ts";
 import { endQuestion, IS_OVERDUE, type Question } from "../threads/end-question.ts";
 import {
   hasLostThread,
-  hasRecentQuestion,
+  hasRecentWait,
   isAnsweredIn,
   isInBranch,
   isWhileTyping,
@@ -37,7 +37,7 @@ export async function loadFacts(tx: Tx, place: Place, heard: Heard): Promise<Loa
   const [quoted] = event.quoted;
   const isPress = event.buttonId !== undefined;
   const quotedId = (!isPress && quoted !== undefined && (await replyWithProviderId(tx, place, quoted))) || null;
-  if (!isPress && !quotedId && !(await hasRecentQuestion(tx, place.ownerId))) return undefined;
+  if (!isPress && !quotedId && !(await hasRecentWait(tx, place.ownerId))) return undefined;
 
   const lastInChat = !isPress && quoted === undefined && event.personal ? await lastReplyIn(tx, place) : null;
   const lastInBranch = isPress || (quotedId && !event.quotesRoot) ? null : await lastReplyInBranch(tx, place);

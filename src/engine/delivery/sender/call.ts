@@ -31,7 +31,7 @@ export interface Target {
 export interface Call
   extends Target,
     Pick<Outbound, "key" | "thread" | "reply" | "silent" | "files" | "isDraft" | "hadButtons"> {
-  readonly operation: Exclude<Operation, { type: "notice" | "closing" }>;
+  readonly operation: Exclude<Operation, { type: "notice" | "closing" | "approvalEnding" }>;
   /** The id of a draft that is to become this message, so that the person is not notified twice. */
   readonly inPlaceOf?: string;
   /** How often the message's delivery has failed so far. */

@@ -132,6 +132,7 @@ export function recordFailure(context: SenderContext, claim: ChatClaim, attempt:
 
 /** What kind of call an attempt made. For an abandoned attempt, only the stored operation can tell. */
 function callTypeOf(operation: Operation | null, { deliveryId }: OutboundRow): Operation["type"] {
+  if (operation?.type === "approvalEnding") return "notice";
   if (operation?.type === "closing") return operation.isPost ? "post" : "edit";
   // A reply of one message stores no operation. A draft stores only posts and deletions: its other calls leave no message.
   return operation?.type ?? (deliveryId ? "post" : "typing");

@@ -167,10 +167,8 @@ export class PartAttempt implements Attempt {
     const { facts, draft, failures, traceparent, isUrgent } = this.#delivery;
     const expiresAt = facts.reply.question?.deadline ?? facts.reply.expiresAt;
     const [operation] = this.#operations;
-    assert(
-      operation && operation.type !== "notice" && operation.type !== "closing" && facts.threadId,
-      "a part is rendered before it is sent",
-    );
+    const isRendered = operation?.type === "post" || operation?.type === "edit" || operation?.type === "delete";
+    assert(isRendered && facts.threadId, "a part is rendered before it is sent");
     // A draft that stands before a later message of the thread would put the answer out of order.
     const takesDraft = this.#part === 0 && draft?.isLatest && transport.drafting?.(to)?.style === "inPlace";
     return {

@@ -1,8 +1,6 @@
 import assert from "node:assert";
 import { randomInt, randomUUID } from "node:crypto";
 import { sql } from "kysely";
-import type { Transport } from "../../../channels/kit/channel.ts";
-import { escapeMarkdown } from "../../../channels/kit/markup/escape.ts";
 import { isTransientDbError } from "../../../db/database.ts";
 import type { Operation } from "../../../db/json-columns.ts";
 import { fromNow, NOW } from "../../../db/sql.ts";
@@ -12,12 +10,13 @@ import type { Tx } from "../../core.ts";
 import { lockPerson } from "../../transactions/locks.ts";
 import { backoffEnd, recordChatSuccess } from "../backoff.ts";
 import { standaloneOf } from "../due.ts";
-import { queueStandalone } from "../outbound.ts";
+import { planApprovalEnding } from "./approval-endings.ts";
 import type { ChatClaim } from "./chat-claim.ts";
 import { planClosing } from "./closings.ts";
 import { ROW_LOCK_RETRY_MS, type SenderContext } from "./context.ts";
 import { planDraft, wakeAfter } from "./drafts.ts";
 import { settleStandalone } from "./endings.ts";
+import { planNotice } from "./notices.ts";
 import type { CallPlan, Plan, Standalone } from "./plan.ts";
 import { planReminder } from "./reminders.ts";
 import type { Attempt, DueMessage } from "./send.ts";
@@ -94,7 +93,7 @@ async function planOrSettle(
   message: Standalone,
 ): Promise<CallPlan | undefined> {
   const { db, catalog, log } = context.core;
-  const { key, ownerId, channelId, remindsOf } = message;
+  const { key, ownerId, channelId, remindsOf, operation } = message;
   const queued = updateQueued(context, message);
   async function giveUp(detail: string | null, state: "FAILED" | "UNCONFIRMED" = "FAILED"): Promise<undefined> {
     await context.transact(claim, async (tx) => {
@@ -113,8 +112,11 @@ async function planOrSettle(
   try {
     if (message.draft) plan = await planDraft(context.core, message, channel, transport);
     else if (remindsOf) plan = await planReminder(context.core, { message, remindsOf, transport });
-    else if (message.operation?.type !== "closing") plan = planMessage(message, transport);
-    else plan = await planClosing(context, claim, { message, closing: message.operation, transport });
+    else if (operation?.type === "closing")
+      plan = await planClosing(context, claim, { message, closing: operation, transport });
+    else if (operation?.type === "approvalEnding")
+      plan = await planApprovalEnding(context.core, { message, ending: operation, transport });
+    else plan = planNotice(message, operation ?? assert.fail("a queued message has an operation"), transport);
   } catch (err) {
     if (isTransientDbError(err)) throw err;
     log.error({ err, key, channel: channelId }, "a message could not be rendered");
@@ -186,27 +188,4 @@ function updateQueued({ core }: SenderContext, { key }: Standalone) {
 function operationToStore({ draft, remindsOf, operation: stored }: Standalone, call: Operation): Operation | undefined {
   if (draft || remindsOf) return call.type === "post" || call.type === "delete" ? call : undefined;
   return stored?.type === "closing" ? { ...stored, isPost: call.type === "post" } : undefined;
-}
-
-/** A notice or a template. */
-function planMessage(message: Standalone, transport: Transport): Plan {
-  const { key, purpose, ownerId, channelId, part, operation: stored, destination: to } = message;
-  assert(stored && stored.type !== "closing", "a queued message has an operation");
-  const parts =
-    stored.type === "notice"
-      ? transport.render({ heading: null, markdown: escapeMarkdown(stored.text), overflowNote: "…" }, to)
-      : [];
-  const content = parts[part];
-  const operation = stored.type === "notice" ? content && ({ type: "post", ...content, place: part } as const) : stored;
-  if (!operation) return { kind: "done" };
-  return {
-    kind: "call",
-    call: { key, transport, to, operation, thread: null },
-    async onAccepted(tx, { providerId }) {
-      await settleStandalone(tx, message, { state: "SENT", providerId });
-      // A gateway may take so little text that a notice needs several messages.
-      const next = { key: key.replace(/\d+$/, String(part + 1)), purpose, part: part + 1, operation: stored };
-      if (next.part < parts.length) await queueStandalone(tx, { ownerId, channelId, to }, next);
-    },
-  };
 }
