@@ -25,6 +25,8 @@ async function sharedChat(world, channel = "telegram", turns = world.assistant.s
     turn,
     plans: (text) => world.reply(turn.thread.id, text).then(settle),
     deploys: (text) => ops.request(op.POST_REPLY, { input: { threadId: thread.id, text } }).then(settle),
+    askInDeploys: (input) =>
+      ops.request(ASK, { input: { threadId: thread.id, freeText: true, ...input } }).then(settle),
     ask: (text) => world.assistant.request(ASK, { input: { threadId: turn.thread.id, text, freeText: true } }),
     /** The heading of the message that holds the text. */
     async headingOf(text: string) {
@@ -86,6 +88,17 @@ test("a question that waited while another assistant spoke gets its heading", as
   await deploys("Done");
   await provider.chats.next(({ plain }) => plain.includes("Sure?"));
   expect(await headingOf("Sure?")).toBe("Assistant ↪ Plans");
+});
+
+test("a reply under another assistant's reminder names its own", async ({ world }) => {
+  const { provider, plans, askInDeploys, headingOf } = await sharedChat(world);
+  await askInDeploys({ text: "Sure?", remindEverySeconds: 60 });
+  await plans("First");
+  await world.advance("61 s");
+  await provider.chats.next(({ plain }) => plain.includes("Reminder"));
+  await plans("Second");
+  await plans("Third");
+  expect([await headingOf("Second"), await headingOf("Third")]).toEqual(["Assistant ↪ Plans", null]);
 });
 
 test("a reply that the chat does not show hides no change of speaker", async ({ world }) => {

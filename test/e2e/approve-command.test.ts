@@ -63,7 +63,11 @@ test("only an approval exits with 0", async () => {
     error: expect.stringContaining("Nobody was asked"),
   });
 
-  const rejected = run();
+  const rejected = run("--remind-every", "2m");
+  const [{ id }] = await q.openQuestions(cy);
+  expect(await world.sql("select remind_every_seconds from question where id = $1", [id])).toEqual([
+    { remind_every_seconds: 120 },
+  ]);
   await vote(cy, "reject", "Not today");
   expect(await rejected.ended).toMatchObject({
     code: 1,

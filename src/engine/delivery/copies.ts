@@ -29,6 +29,7 @@ const IS_ID_SHARED = sql<boolean>`exists (
 
 const FOLLOWS = whatItFollows({
   chatKey: sql`chat_key(delivery.channel_id, own.chat)`,
+  ownerId: sql`delivery.owner_id`,
   threadId: sql`delivery.thread_id`,
   assistantId: sql`delivery.assistant_id`,
   position: sql`own.position`,

@@ -143,7 +143,7 @@ export function factsOfReply(message: MessageColumns, question: QuestionColumns 
   };
 }
 
-const OF_LANE = { chatKey: sql`lane.chat_key`, threadId: sql`lane.thread_id` };
+const OF_LANE = { chatKey: sql`lane.chat_key`, ownerId: sql`lane.owner_id`, threadId: sql`lane.thread_id` };
 const FOLLOWS = whatItFollows({ ...OF_LANE, assistantId: sql`thread.assistant_id` });
 const IS_DRAFT_INTERRUPTED = isInterrupted({
   ...OF_LANE,

@@ -6,6 +6,7 @@ import { wordsIn } from "./words.ts";
 declare const self: ServiceWorkerGlobalScope;
 
 const PRESS_TIMEOUT_MS = 15_000;
+const REPLY_PAGE = /#\/threads\/[^/]+\/[^/]+$/;
 
 self.addEventListener("install", () => void self.skipWaiting());
 // Only a window that the worker controls can be sent to another page.
@@ -26,7 +27,7 @@ self.addEventListener("notificationclick", (event) => {
   event.waitUntil(button ? answer(shown, button) : open(shown.navigate));
 });
 
-function show({ title, body, navigate, tag, lang, silent, data }: PushNotification): Promise<void> {
+async function show({ title, body, navigate, tag, lang, silent, data }: PushNotification): Promise<void> {
   // A browser drops the buttons that it has no room for, and the rest would be a different question.
   const { maxActions = 0 } = Notification as { maxActions?: number };
   const buttons = data.buttons.length <= maxActions ? data.buttons : [];
@@ -42,7 +43,15 @@ function show({ title, body, navigate, tag, lang, silent, data }: PushNotificati
     actions: buttons.map(({ label }, index) => ({ action: String(index), title: label })),
     data: { title, body, navigate, tag, lang, silent, data: { buttons } } satisfies PushNotification,
   };
-  return self.registration.showNotification(title, options);
+  // This comes first, since Chromium can forget a notification that is listed while it is being shown.
+  if (silent && REPLY_PAGE.test(navigate)) await closeReminders(navigate, tag).catch(() => {});
+  await self.registration.showNotification(title, options);
+}
+
+/** A question's outcome is shown silently, and outdates the reminders that lead to the same reply. */
+async function closeReminders(navigate: string, questionTag: string): Promise<void> {
+  for (const other of await self.registration.getNotifications())
+    if (other.tag !== questionTag && other.data?.navigate === navigate) other.close();
 }
 
 async function answer(question: PushNotification, { label, press }: { label: string; press: Press }): Promise<void> {

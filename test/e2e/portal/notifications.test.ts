@@ -123,18 +123,23 @@ test("with the portal closed, a tap opens the reply and a press approves", async
   const tapped = await worker.evaluate(click, { tag: replyTag, action: "" });
   expect(tapped).toBe(`${portal}#/threads/${threadId}/${reply.id}`);
 
-  async function ask(text: string) {
+  async function ask(text: string, remindEverySeconds?: number) {
     await assistant.askQuestion({
       threadId,
       text,
+      remindEverySeconds,
       choices: ["Approve", "Reject"].map((label) => ({ id: label, label })),
     });
     const tag = await deliver();
     await shown(tag).toEqual([[expect.stringContaining("Deploys"), text, "Approve", "Reject"]]);
     return tag;
   }
-  const [first, second] = [await ask("Roll back?"), await ask("Try again?")];
+  const [first, second] = [await ask("Roll back?", 60), await ask("Try again?")];
+  await world.advance("61 s");
+  await sandbox.chats.next(({ plain }) => plain.includes("Reminder"));
+  const reminder = await deliver();
   await worker.evaluate(click, { tag: first, action: "0" });
+  await shown(reminder).toEqual([]);
   await shown(first).toEqual([[expect.any(String), "You answered: Approve\nRoll back?"]]);
   await world.settled();
   await world.replica.stop();

@@ -162,6 +162,7 @@ const OF_ANSWER = sql`delivery.message_id = "replyId" and delivery.channel_id = 
 
 const FOLLOWS = whatItFollows({
   chatKey: sql`chat_key("channelId", item.chat)`,
+  ownerId: sql`"ownerId"`,
   threadId: sql`"threadId"`,
   assistantId: sql`(select assistant_id from thread where id = "threadId")`,
 });
