@@ -71,7 +71,7 @@ async function vote(scene: Scene, person: Person, text: string, wanted: Vote[], 
 
 function outcomeOf({ state, votes }: Episode): string {
   const names = (approved: boolean) =>
-    new Intl.ListFormat("en").format(
+    new Intl.ListFormat("en-GB").format(
       votes.filter((each) => each.approved === approved).map(({ personId }) => personId),
     );
   if (state === "WITHDRAWN") return "This request was withdrawn.";
