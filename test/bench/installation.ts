@@ -5,6 +5,7 @@ import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
+import { ignoreConnectionError } from "../../src/db/database.ts";
 import { PROGRAM, spawnReplica } from "../support/program.ts";
 import type { Bench } from "./bench.ts";
 import type { ContenderName } from "./contenders/contender.ts";
@@ -62,7 +63,7 @@ async function useServer<Result>(
   use: (server: Server) => Promise<Result>,
 ): Promise<Result> {
   const connection = new pg.Client(database.url);
-  await connection.connect();
+  await connection.on("error", ignoreConnectionError).connect();
   const cpuMs = (): number => cpuMsOf(pid) + cpuMsOf(database.postmasterPid);
   return use({
     url,

@@ -117,7 +117,7 @@ async function deliver(bench: Bench, server: Server, { ledger }: WhatsApp, way: 
   }));
   await WAYS[way](server.url, posts, chats);
   await until(() => ledger.sent >= before + count);
-  await until(() => isNone(server, "lane where due_at is not null"));
+  await until(() => isNone(server, "delivery where state <> 'SENT'"));
   ledger.verify(before + count);
 }
 

@@ -81,8 +81,8 @@ function registerTools(server: McpServer, threads: PersonThreads, filesFolder?: 
     },
     async (post) => {
       const files = await filesFrom(post.files, filesFolder);
-      const warning = await threads.warning();
-      return result({ position: (await threads.post({ ...post, files })).position, warning });
+      const posted = await threads.post({ ...post, files });
+      return result({ position: posted.position, warning: await threads.ownerWarningAfter(posted) });
     },
   );
 

@@ -160,11 +160,15 @@ export class PersonThreads {
     return this.#client.withdrawQuestion({ id });
   }
 
-  /** Set if no channel will carry this reply. Only then is the server asked whether it knows the owner. */
-  async warningAbout({ outcomes }: Pick<Posted, "outcomes">): Promise<string | undefined> {
-    if (isCarried(outcomes)) return undefined;
+  /** Set if no channel will carry this reply. */
+  async warningAbout(posted: Pick<Posted, "outcomes">): Promise<string | undefined> {
+    return isCarried(posted.outcomes) ? undefined : ((await this.ownerWarningAfter(posted)) ?? PORTAL_ONLY);
+  }
+
+  /** `warning`, which costs no request if a channel carries this reply, since its owner has then linked. */
+  async ownerWarningAfter({ outcomes }: Pick<Posted, "outcomes">): Promise<string | undefined> {
     // The reply is stored, so the call must not fail now. A send-only token may not ask.
-    return (await this.warning().catch(() => undefined)) ?? PORTAL_ONLY;
+    return isCarried(outcomes) ? undefined : this.warning().catch(() => undefined);
   }
 
   /** Sets the activity of the running reply at `position`, or of a new reply. */
