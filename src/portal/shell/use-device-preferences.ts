@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import { useClient } from "urql";
 import { INIT_PREFERENCES } from "../settings/operations.ts";
-import { DEVICE_LOCALE } from "../words/words.tsx";
+import { DEVICE_LOCALE } from "../words/speaking.tsx";
 import { DEVICE_ZONE } from "./time-zone.ts";
 
 /** Offers this browser's language and time zone for a person who has none. True once the server has had its say. */
