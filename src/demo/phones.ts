@@ -4,8 +4,8 @@ import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import type { SandboxFile, SandboxProvider, Writing } from "../channels/kit/sandbox/provider.ts";
 import { parseJson } from "../util/text.ts";
-import { DEMO_PERSON, PEOPLE } from "./people.ts";
 import { OUTAGES_PATH, serveOutages } from "./outages.ts";
+import { DEMO_PERSON, PEOPLE } from "./people.ts";
 import { watchScreen } from "./phone-screen.ts";
 
 const RECONNECT_MS = 1000;
@@ -95,7 +95,10 @@ function streamScreens(
   response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
   response.write(`retry: ${RECONNECT_MS}\n\n`);
   const show = (screen: object): void => void response.write(`data: ${JSON.stringify(screen)}\n\n`);
-  for (const provider of providers) response.on("close", watchScreen(provider, phoneAddress(provider, personId), show));
+  const stops = providers.map((provider) => watchScreen(provider, phoneAddress(provider, personId), show));
+  response.on("close", () => {
+    for (const stop of stops) stop();
+  });
 }
 
 /** Resolves with the status to answer. */
