@@ -87,6 +87,14 @@ testWith()("doctor passes a sound installation", async ({ world }) => {
   expect(await run(["doctor"], world.env)).toEqual({ code: 0, output: expect.stringMatching(sound) });
 });
 
+testWith({ channels: ["discord", "matrix"] })("doctor tries the tokens of Discord and Matrix", async ({ world }) => {
+  const wrong = { DISCORD_BOT_TOKEN: "a.hunter2.c", MATRIX_ACCESS_TOKEN: "hunter2" };
+  const [sound, refused] = await Promise.all([run(["doctor"], world.env), run(["doctor"], { ...world.env, ...wrong })]);
+  expect(sound).toEqual({ code: 0, output: expect.stringMatching(/^ok +Discord.*^ok +Matrix/ms) });
+  expect(refused).toEqual(failure(/^FIX +Discord[^\n]*DISCORD_BOT_TOKEN.*^FIX +Matrix[^\n]*MATRIX_ACCESS_TOKEN/ms));
+  expect(refused.output).not.toContain("hunter2");
+});
+
 testWith({ channels: [] })("assistant ends when the server refuses its token", async ({ world }) => {
   const env = { ...MODEL, THREADCAST_URL: world.url, THREADCAST_TOKEN: await world.token("ada", "person") };
   expect(await run(["assistant"], env)).toEqual(failure(/The server refuses this assistant.*THREADCAST_TOKEN/));

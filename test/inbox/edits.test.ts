@@ -4,7 +4,7 @@ import { png } from "../support/files.ts";
 import * as op from "../support/operations.ts";
 import { handIn, messageFrom } from "./support.ts";
 
-const CHANNELS = ["whatsapp", "telegram", "slack", "teams", "imessage", "discord"];
+const CHANNELS = ["whatsapp", "telegram", "slack", "teams", "imessage", "discord", "matrix"];
 const PHOTO = { name: "a.png", contentType: "image/png", bytes: png(), shownAs: "image" };
 const MESSAGES = "query ($id: ID!) { thread(id: $id) { messages { nodes { role text editedAt } } } }";
 

@@ -1,8 +1,7 @@
-import { SECOND_MS, UnreadableError } from "../kit/index.ts";
+import { LINK_TIMEOUT_MS, UnreadableError } from "../kit/index.ts";
 import type { Api } from "./api.ts";
 import { readApplication, urlForNewSession } from "./application.ts";
 
-const LINK_TIMEOUT_MS = 3 * SECOND_MS; // A person is waiting for their code, which works without the link.
 const SERVERS_PER_CONNECTION = 2500;
 /** View Channels, Send Messages, Attach Files, Read Message History, and Send Messages in Threads. */
 const PERMISSIONS = [10, 11, 15, 16, 38].reduce((sum, bit) => sum + 2 ** bit, 0);

@@ -1,4 +1,4 @@
-import { type Attachment, type Download, downloadFile, type FileSupport, MIB } from "../kit/index.ts";
+import { type Attachment, type Download, downloadFile, type FileSupport, isRefusal, MIB } from "../kit/index.ts";
 import type { Api } from "./api.ts";
 import { messageSchema } from "./messages.ts";
 
@@ -14,10 +14,7 @@ export async function download(
   signal: AbortSignal,
 ): Promise<Download> {
   const answer = await api.get(`/channels/${source.channel}/messages/${source.message}`, signal);
-  if (answer.kind !== "ok") {
-    const isFinal = answer.kind === "messageRefused" || answer.kind === "addressRefused";
-    return { kind: isFinal ? "refused" : "down", detail: answer.detail };
-  }
+  if (answer.kind !== "ok") return { kind: isRefusal(answer) ? "refused" : "down", detail: answer.detail };
   const message = messageSchema.safeParse(answer.json).data;
   const contents = message ? [message, ...message.message_snapshots.map((snapshot) => snapshot.message)] : [];
   const file = contents.flatMap(({ attachments }) => attachments).find(({ id }) => id === source.file);

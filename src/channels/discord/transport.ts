@@ -22,6 +22,7 @@ export function discordTransport(apiUrl: string, token: string): Transport {
     send: (outbound, signal) => send(api, outbound, signal),
     idempotentForMs: NONCE_MS,
     lookUp: (outbound, since, signal) => lookUp(api, outbound, since, signal),
+    looksUpByText: true,
     ping: async (_to, signal) => hasAnswered(await api.get("/users/@me", signal)),
     files: () => FILE_SUPPORT,
     download: (source, signal) => download(api, source, signal),

@@ -20,6 +20,7 @@ export function iMessageTransport(server: BlueBubbles, webhookSecret: string): T
         ? server.sendFile(to.chat, key, safeNameOf(file), file, signal)
         : server.sendText(to.chat, key, part.plain, signal),
     lookUp: (outbound, since, signal) => lookUp(server, outbound, since, signal),
+    looksUpByText: true,
     ping: (_to, signal) => server.ping(signal),
     files: () => FILE_SUPPORT,
     download: (source, signal) => download(server, source, signal),

@@ -65,6 +65,8 @@ export interface Transport {
   readonly receiptsNameKey?: boolean;
   /** Asks whether a send with an unknown outcome, first begun at `since`, arrived. Null if it is not found. */
   lookUp?(outbound: Outbound, since: Date, signal: AbortSignal): Promise<Accepted | null>;
+  /** `lookUp` knows a message by its text. Each part is then stored before it is sent, so that its text cannot change. */
+  readonly looksUpByText?: boolean;
 
   /** Null, or absent, where this chat takes no files. */
   files?(to: Destination): FileSupport | null;

@@ -14,5 +14,10 @@ export function hasAnswered({ kind }: { readonly kind: string }): boolean {
   return kind !== "down" && kind !== "unknown";
 }
 
+/** Whether the provider will not show or do this for one chat or message, however often it is asked. */
+export function isRefusal({ kind }: { readonly kind: string }): boolean {
+  return kind === "addressRefused" || kind === "messageRefused";
+}
+
 /** A provider could not be read. The message says what to fix, and holds no secret. */
 export class UnreadableError extends Error {}

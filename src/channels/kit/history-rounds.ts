@@ -23,6 +23,8 @@ export interface History {
   readonly callGapMs: number;
   /** What people wrote or edited in a chat since then, oldest first, under the ids that the same events have live. */
   eventsIn(chat: string, sinceMs: number, signal: AbortSignal): Promise<ChannelEvent[]>;
+  /** Chats with a message since then, where the provider lists such. They are read even if nobody is known to be there. */
+  chatsWithNews?(sinceMs: number, signal: AbortSignal): Promise<string[]>;
 }
 
 /** Reads each chat's history in turn, as `Transport.catchUp`: on a new claim, when hurried, and every 15 minutes. */
@@ -33,6 +35,7 @@ export class HistoryRounds {
   #claim: AbortSignal | undefined;
   #nextRoundMs = 0;
   #callsInRound = 0;
+  #listed: { readonly beganMs: number; readonly chats: readonly string[] } | undefined;
 
   constructor(history: History) {
     this.#history = history;
@@ -69,9 +72,12 @@ export class HistoryRounds {
       [this.#nextRoundMs, this.#callsInRound] = [Date.now() + ROUND_GAP_MS, 0];
       return at({ readUntilMs, round: { beganMs: Date.now(), chat: "" } });
     }
-    const chat = await chatAfter(round.chat);
-    if (chat === null) return at({ readUntilMs: round.beganMs });
     const sinceMs = Math.max(readUntilMs - CLOCK_SKEW_MS, Date.now() - REACH_MS);
+    if (this.#listed?.beganMs !== round.beganMs)
+      this.#listed = { beganMs: round.beganMs, chats: (await this.#history.chatsWithNews?.(sinceMs, signal)) ?? [] };
+    const ahead = this.#listed.chats.filter((listed) => listed > round.chat);
+    const [chat] = [await chatAfter(round.chat), ...ahead].filter((each) => each !== null).sort();
+    if (chat === undefined) return at({ readUntilMs: round.beganMs });
     const events = await this.#history.eventsIn(chat, sinceMs, signal);
     return at({ readUntilMs, round: { ...round, chat } }, events.map(markIfLate));
   }

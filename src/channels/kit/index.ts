@@ -24,12 +24,13 @@ export { exactHttpUrl, httpUrl, isAtHost, optional, required, shaped } from "./s
 
 // Calling the provider, and sorting its answer into an outcome.
 export { type AccessToken, AccessTokens, requestToken, type TokenRequest } from "./access-token.ts";
-export { hasAnswered, type NetworkFailure, networkFailure, UnreadableError } from "./failures.ts";
+export { hasAnswered, isRefusal, type NetworkFailure, networkFailure, UnreadableError } from "./failures.ts";
 export { type ProxySettings, providerAgent, throughProxy } from "./provider-agent.ts";
 export { downloadFile } from "./provider-download.ts";
 export {
   callProvider,
   isTooLarge,
+  LINK_TIMEOUT_MS,
   outcomeOfStatus,
   type ProviderRequest,
   type ProviderResponse,
@@ -72,6 +73,6 @@ export { LANGUAGES, type Language, type Localized, languageOf } from "../../lang
 // Small helpers for text, time and waiting.
 export { groupBy } from "../../util/collections.ts";
 export { digestOf, oneLine, parseJson, truncate } from "../../util/text.ts";
-export { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../util/time.ts";
+export { backoffMs, DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../util/time.ts";
 export { pause, Wakeup } from "../../util/wakeup.ts";
 export { LIMITS, MIB } from "../../vocabulary/limits.ts";

@@ -1,6 +1,6 @@
 import type { Dispatcher } from "undici";
 import { parseJson } from "../../util/text.ts";
-import { MINUTE_MS } from "../../util/time.ts";
+import { MINUTE_MS, SECOND_MS } from "../../util/time.ts";
 import type { SendError, Unknown } from "./channel.ts";
 import { type NetworkFailure, networkFailure } from "./failures.ts";
 import { causeOf, providerAgent } from "./provider-agent.ts";
@@ -9,6 +9,8 @@ import { StreamedBody } from "./request-bodies.ts";
 const TIMEOUT_MS = 20_000; // A silent provider must not keep a claim, or outlast a clean stop.
 /** Providers scan and convert a file before they answer. Giving up sooner would send it twice. */
 export const UPLOAD_ANSWER_MS = 5 * MINUTE_MS;
+/** For a call that `linkUrl` makes. A person is waiting for their code, which works without the link. */
+export const LINK_TIMEOUT_MS = 3 * SECOND_MS;
 const RESPONSE_BYTES_MAX = 16 * 1024 * 1024;
 const TOO_LARGE = "response too large";
 /** A body that nobody wants is read this far, which lets its connection be used again. */

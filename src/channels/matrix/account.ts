@@ -3,6 +3,7 @@ import {
   callProvider,
   type Download,
   downloadFile,
+  isRefusal,
   maybe,
   outcomeOfStatus,
   type ProviderRequest,
@@ -96,11 +97,6 @@ export class Account {
   #headers(): Record<string, string> {
     return { authorization: `Bearer ${this.#token}` };
   }
-}
-
-/** The homeserver will not show or do this, however often it is asked. */
-export function isRefusal({ kind }: Answer<unknown>): boolean {
-  return kind === "addressRefused" || kind === "messageRefused";
 }
 
 /** For a call that shows nothing, so that a lost answer leaves no doubt about the message. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Localized, MINUTE_MS, type ModuleContext, SECOND_MS } from "../kit/index.ts";
+import { backoffMs, type Localized, MINUTE_MS, type ModuleContext, SECOND_MS } from "../kit/index.ts";
 import { type Account, type Answer, anyObject, path } from "./account.ts";
 
 // A sync tells of an invitation only once, and joining can fail. So the rooms to join or leave wait in the poll's cursor.
@@ -7,10 +7,9 @@ import { type Account, type Answer, anyObject, path } from "./account.ts";
 /** People's messages wait meanwhile. A slow join goes on at the homeserver, and its repeat is then quick. */
 const TIMEOUT_MS = 5 * SECOND_MS;
 const CHORES_AT_ONCE = 10;
-const RETRY_MS = 10 * SECOND_MS;
-const RETRY_MS_MAX = 10 * MINUTE_MS;
+const NAMED_WAIT_MS_MAX = 10 * MINUTE_MS;
 /** About a day of trying. */
-const FAILURES_MAX = 150;
+const FAILURES_MAX = 300;
 
 /** The reason for leaving is all that can be said without writing into the room. The reader's language is not known. */
 const WHY_LEFT: Localized = {
@@ -60,7 +59,7 @@ async function attempt(doer: Doer, chore: Chore, signal: AbortSignal): Promise<C
   // The invitation has been withdrawn, or the assistant is out already.
   if (answer.kind === "addressRefused" || failures >= FAILURES_MAX) return [];
   const named = answer.kind === "busy" ? answer.afterMs : undefined;
-  return [{ ...chore, failures, dueAtMs: Date.now() + Math.min(named ?? RETRY_MS * failures, RETRY_MS_MAX) }];
+  return [{ ...chore, failures, dueAtMs: Date.now() + Math.min(named ?? backoffMs(failures), NAMED_WAIT_MS_MAX) }];
 }
 
 async function perform(

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Download, kindOfMedia, maybe, type OutboundFile, rawBody } from "../kit/index.ts";
-import { type Account, type Answer, asNotSent, isRefusal, path } from "./account.ts";
+import { type Download, isRefusal, kindOfMedia, maybe, type OutboundFile, rawBody } from "../kit/index.ts";
+import { type Account, type Answer, asNotSent, path } from "./account.ts";
 
 /** Nothing in it can lead a download to another path. */
 const MEDIA_ADDRESS = /^mxc:\/\/([\w[][\w.:[\]-]{0,254})\/([\w-]{1,255})$/;

@@ -10,12 +10,19 @@ const PAGE_EVENTS = 100;
 const pageSchema = z.object({ chunk: listOf(eventSchema), end: maybe(z.string()), next_batch: maybe(z.string()) });
 
 interface Stretch {
+  readonly direction: "forwards" | "backwards";
   readonly from: string;
   readonly to?: string;
   readonly filter: object;
-  /** Ends the search with this event. */
-  readonly isFirst?: (event: RoomEvent) => boolean;
+  /** Ends the reading with this event. */
+  readonly stopsAt?: (event: RoomEvent) => boolean;
   readonly pagesMax: number;
+}
+
+/** Oldest first. `rest` is where to go on, if the pages did not reach the end. */
+export interface Events {
+  readonly events: RoomEvent[];
+  readonly rest?: string;
 }
 
 export function readEvent(
@@ -27,25 +34,26 @@ export function readEvent(
   return account.call("GET", path`/client/v3/rooms/${roomId}/event/${id}`, eventSchema, { signal });
 }
 
-/** Reads a room backwards, and gives its events oldest first. Throws if the homeserver is away. */
-export async function readBack(
+/** Throws if the homeserver is away. */
+export async function readStretch(
   account: Account,
   roomId: string,
-  { from, to, filter, isFirst = () => false, pagesMax }: Stretch,
+  { direction, from, to, filter, stopsAt = () => false, pagesMax }: Stretch,
   signal: AbortSignal,
-): Promise<{ events: RoomEvent[]; isWhole: boolean }> {
+): Promise<Events> {
   const route = path`/client/v3/rooms/${roomId}/messages`;
+  const dir = direction === "forwards" ? "f" : "b";
   const events: RoomEvent[] = [];
   let next: string | undefined = from;
   for (let pages = 0; next !== undefined && pages < pagesMax; pages++) {
-    const query: Query = { dir: "b", from: next, to, filter, limit: pages === 0 ? FIRST_PAGE_EVENTS : PAGE_EVENTS };
+    const query: Query = { dir, from: next, to, filter, limit: pages === 0 ? FIRST_PAGE_EVENTS : PAGE_EVENTS };
     const page = resultIfVisible(await account.call("GET", route, pageSchema, { query, signal }));
     const { chunk = [], end } = page ?? {};
-    const first = chunk.findIndex(isFirst);
-    events.push(...(first < 0 ? chunk : chunk.slice(0, first + 1)));
-    next = first < 0 && end !== next ? end : undefined;
+    const last = chunk.findIndex(stopsAt);
+    events.push(...(last < 0 ? chunk : chunk.slice(0, last + 1)));
+    next = last < 0 && end !== next ? end : undefined;
   }
-  return { events: events.reverse(), isWhole: next === undefined };
+  return { events: direction === "forwards" ? events : events.reverse(), rest: next };
 }
 
 /** The ids of the account's own edits of a message, or of its own reactions to it, oldest first. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { maybe, type ReceiptEvent } from "../kit/index.ts";
 import { type Account, path, resultIfVisible } from "./account.ts";
 import { eventId, eventSchema, KEY, type RoomEvent, targetOf } from "./events.ts";
-import { readBack } from "./history.ts";
+import { readStretch } from "./history.ts";
 
 /** How far back a receipt is followed: where the one before it is known, and where it is not, as after a restart. */
 const PAGES_MAX = { toKnown: 11, toUnknown: 2 };
@@ -11,11 +11,8 @@ const contextSchema = z.object({ start: z.string(), event: maybe(eventSchema) })
 const readersSchema = z.record(z.string(), z.object({ thread_id: maybe(z.string()) }));
 
 /** That a user has read up to an event: in one thread, in `main` outside all threads, or else everywhere. */
-export interface Marker {
-  readonly user: string;
-  readonly upTo: string;
-  readonly thread: string | undefined;
-}
+export const markerSchema = z.object({ user: z.string(), upTo: z.string(), thread: z.string().optional() });
+export type Marker = z.output<typeof markerSchema>;
 
 export const markersSchema = z
   .object({ type: z.literal("m.receipt"), content: z.record(z.string(), z.object({ "m.read": maybe(readersSchema) })) })
@@ -45,12 +42,13 @@ export async function readReceipts(
   const context = resultIfVisible(await account.call("GET", route, contextSchema, { query: { limit: 0 }, signal }));
   if (!context || marker.upTo === known) return { receipts: [], latest: known };
   const stretch = {
+    direction: "backwards" as const,
     from: context.start,
     filter: { senders: [own], types: ["m.room.message"] },
-    isFirst: ({ event_id: id }: RoomEvent) => id === known,
+    stopsAt: ({ event_id: id }: RoomEvent) => id === known,
     pagesMax: known === undefined ? PAGES_MAX.toUnknown : PAGES_MAX.toKnown,
   };
-  const { events } = await readBack(account, roomId, stretch, signal);
+  const { events } = await readStretch(account, roomId, stretch, signal);
   const read = [...events, context.event]
     .filter((event) => event !== undefined)
     .filter(({ sender, type, event_id: id }) => sender === own && type === "m.room.message" && id !== known);

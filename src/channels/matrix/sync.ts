@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import {
+  backoffMs,
   type ChannelEvent,
   isTooLarge,
   listOf,
@@ -15,7 +16,7 @@ import { type Chore, choreOf, choreSchema, doChores } from "./chores.ts";
 import type { RoomEvent } from "./events.ts";
 import { readEvent } from "./history.ts";
 import { type Place, readMessage } from "./messages.ts";
-import { type Marker, markersSchema, readReceipts } from "./receipts.ts";
+import { type Marker, markerSchema, markersSchema, readReceipts } from "./receipts.ts";
 import { isPrivateTo, type Room, readRoom } from "./rooms.ts";
 import { endOfChat, isJoinOf, readTimeline, TIMELINE_TYPES, timelineSchema } from "./timeline.ts";
 
@@ -23,14 +24,17 @@ const LONG_POLL_MS = 25 * SECOND_MS;
 /** A busy homeserver is slow with a sync after a long absence. */
 const SYNC_TIMEOUT_MS = LONG_POLL_MS + 60 * SECOND_MS;
 const TIMELINE_EVENTS = 20;
-/** With the poller's backoff, this many failures take some minutes. */
-const ROOM_FAILURES_MAX = 10;
+/** How many of the latest read markers wait with a room that is behind. A personal room has one for each thread. */
+const MARKERS_KEPT = 10;
+/** After this many failures they are dropped, since one of them may be the cause. The next marker stands for them too. */
+const MARKER_FAILURES_MAX = 5;
 const ROOMS_REMEMBERED = 10_000;
 const GROUPS_REMEMBERED = 100;
 
 /** The codes with which homeservers refuse a `since`. */
 const UNKNOWN_PLACE = /^M_(UNKNOWN|INVALID_PARAM):/;
 const NOTHING = { not_types: ["*"] };
+const DUE_NOW = { markers: [], failures: 0, dueAtMs: 0 };
 
 const updatesSchema = z
   .record(
@@ -43,9 +47,23 @@ const syncSchema = z.object({
   rooms: z.object({ invite: updatesSchema, join: updatesSchema, leave: updatesSchema }).prefault({}),
 });
 
-/** `since` means something only to the user whose sync gave it. */
-const cursorSchema = z.object({ user: z.string(), since: z.string().optional(), chores: z.array(choreSchema) });
+/** A room with a long gap, or one that could not be read. It goes on from its own `since`, and holds up no other. */
+const backlogSchema = z.object({
+  since: z.string(),
+  markers: z.array(markerSchema),
+  failures: z.number(),
+  dueAtMs: z.number(),
+});
 
+/** `since` means something only to the user whose sync gave it. */
+const cursorSchema = z.object({
+  user: z.string(),
+  since: z.string().optional(),
+  chores: z.array(choreSchema),
+  behind: z.record(z.string(), backlogSchema).default({}),
+});
+
+type Backlog = z.output<typeof backlogSchema>;
 type Cursor = z.output<typeof cursorSchema>;
 type Update = z.output<typeof updatesSchema>[string];
 
@@ -53,8 +71,10 @@ type Update = z.output<typeof updatesSchema>[string];
 interface Batch {
   readonly own: string;
   readonly since: string;
+  readonly until: string;
   readonly signal: AbortSignal;
   readonly chores: Chore[];
+  readonly behind: Cursor["behind"];
   /** By room and thread, the latest message that is now known to be read. */
   readonly read: Map<string, string>;
 }
@@ -66,7 +86,6 @@ export class Sync {
   /** A group's state can be large, so it is read again only when it has changed. */
   readonly #groups = new LRUCache<string, Room>({ max: GROUPS_REMEMBERED });
   readonly #read = new LRUCache<string, string>({ max: ROOMS_REMEMBERED });
-  readonly #failures = new LRUCache<string, number>({ max: ROOMS_REMEMBERED });
   #last: { readonly cursor: string; readonly read: Batch["read"] } | undefined;
 
   constructor(account: Account, log: ModuleContext["log"]) {
@@ -81,13 +100,15 @@ export class Sync {
 
     const own = resultOf(await this.#account.userId(signal));
     const found = cursorSchema.safeParse(parseJson(stored ?? "")).data;
-    const { since, chores: waiting }: Cursor = found?.user === own ? found : { user: own, chores: [] };
+    const start: Cursor = { user: own, chores: [], behind: {} };
+    const { since, chores: waiting, behind } = found?.user === own ? found : start;
     const chores = await doChores({ account: this.#account, own, log: this.#log }, waiting, signal);
-    const waitMs = Math.min(LONG_POLL_MS, ...chores.map(({ dueAtMs }) => Math.max(0, dueAtMs - Date.now())));
+    const delays = [...chores, ...Object.values(behind)].map(({ dueAtMs }) => Math.max(0, dueAtMs - Date.now()));
+    const waitMs = Math.min(LONG_POLL_MS, ...delays);
     const answer = await this.#sync(since, waitMs, signal);
     if (answer.kind === "messageRefused" && UNKNOWN_PLACE.test(answer.detail) && since !== undefined) {
       this.#log.warn({ detail: answer.detail }, "the homeserver does not know where the sync was, so it starts anew");
-      return { events: [], cursor: JSON.stringify({ user: own, chores } satisfies Cursor) };
+      return { events: [], cursor: JSON.stringify({ ...start, chores } satisfies Cursor) };
     }
 
     const { next_batch: next, rooms } = resultOf(answer);
@@ -95,10 +116,13 @@ export class Sync {
     const read: Batch["read"] = new Map();
     const events: ChannelEvent[] = [];
     // A first sync holds history, which is not to be answered.
-    if (since !== undefined)
-      for (const [roomId, update] of Object.entries({ ...rooms.leave, ...rooms.join }))
-        events.push(...(await this.#readOrGiveUp(roomId, update, { own, since, signal, chores, read })));
-    this.#last = { cursor: JSON.stringify({ user: own, since: next, chores } satisfies Cursor), read };
+    if (since !== undefined) {
+      const updates = { ...rooms.leave, ...rooms.join };
+      const batch = { own, since, until: next, signal, chores, behind, read };
+      for (const roomId of Object.keys({ ...behind, ...updates }))
+        events.push(...(await this.#advance(roomId, updates[roomId] ?? {}, batch)));
+    }
+    this.#last = { cursor: JSON.stringify({ user: own, since: next, chores, behind } satisfies Cursor), read };
     return { events, cursor: this.#last.cursor };
   }
 
@@ -118,28 +142,34 @@ export class Sync {
     return isTooLarge(answer) && limit > 1 ? this.#sync(since, 0, signal, 1) : answer;
   }
 
-  /** A room that cannot be read while the sync can must not hold up all other rooms for ever. */
-  async #readOrGiveUp(roomId: string, update: Update, batch: Batch): Promise<ChannelEvent[]> {
+  /** Reads a room as far as it can now, and leaves the rest in `batch.behind`. */
+  async #advance(roomId: string, update: Update, batch: Batch): Promise<ChannelEvent[]> {
+    const { own, until, signal, behind } = batch;
+    const backlog = behind[roomId];
+    const { since, markers: earlier, failures, dueAtMs } = backlog ?? { ...DUE_NOW, since: batch.since };
+    const markers = [...earlier, ...(update.ephemeral?.events.flat() ?? [])].filter(({ user }) => user !== own);
+    const waiting: Backlog = { since, markers: markers.slice(-MARKERS_KEPT), failures, dueAtMs };
+    behind[roomId] = waiting;
+    if (dueAtMs > Date.now()) return [];
     try {
-      const events = await this.#readUpdate(roomId, update, batch);
-      this.#failures.delete(roomId);
-      return events;
+      const timeline = backlog ? undefined : (update.timeline ?? { events: [] });
+      const { events, rest } = await readTimeline(this.#account, { roomId, own, since, until, timeline }, signal);
+      const found = await this.#readEvents(roomId, events, markers, batch);
+      if (rest === undefined) delete behind[roomId];
+      else behind[roomId] = { ...DUE_NOW, since: rest };
+      return found;
     } catch (err) {
-      const failures = (this.#failures.get(roomId) ?? 0) + 1;
-      this.#failures.set(roomId, failures);
-      if (failures < ROOM_FAILURES_MAX || batch.signal.aborted) throw err;
-      this.#log.error({ err }, "a Matrix room cannot be read, so its new events are passed over");
-      return [{ kind: "ignored", id: `unreadable ${roomId} ${batch.since}`, reason: "unreadable_room" }];
+      if (signal.aborted) throw err;
+      this.#log.warn({ err, failures: failures + 1 }, "could not read a Matrix room; retrying");
+      const kept = failures < MARKER_FAILURES_MAX ? waiting.markers : [];
+      behind[roomId] = { since, markers: kept, failures: failures + 1, dueAtMs: Date.now() + backoffMs(failures + 1) };
+      return [];
     }
   }
 
-  async #readUpdate(roomId: string, { timeline, ephemeral }: Update, batch: Batch): Promise<ChannelEvent[]> {
-    const { own, since, signal } = batch;
-    const stretch = { roomId, own, since, timeline: timeline ?? { events: [] } };
-    const { events, isWhole } = await readTimeline(this.#account, stretch, signal);
-    if (!isWhole) this.#log.warn("a Matrix room has more new events than are read, so the oldest are passed over");
-    const hasChanged = !isWhole || events.some(({ state_key }) => state_key !== undefined);
-    const markers = ephemeral?.events.flat().filter(({ user }) => user !== own) ?? [];
+  async #readEvents(roomId: string, events: RoomEvent[], markers: Marker[], batch: Batch): Promise<ChannelEvent[]> {
+    const { own, signal } = batch;
+    const hasChanged = events.some(({ state_key }) => state_key !== undefined);
     if (hasChanged) this.#groups.delete(roomId);
     else if (markers.length === 0 && events.every(({ sender }) => sender === own)) return [];
 
@@ -154,18 +184,24 @@ export class Sync {
 
     const found: ChannelEvent[] = [];
     for (const event of events) found.push(...[(await readMessage(event, place)) ?? []].flat());
-    for (const marker of markers) found.push(...(await this.#readMarker(marker, place, batch)));
+    found.push(...(await this.#readMarkers(markers, place, batch)));
     return [...found, ...endOfChat(place, events)];
   }
 
-  /** In a group, the reader may be anybody. */
-  async #readMarker(marker: Marker, { roomId, room, own }: Place, { read, signal }: Batch): Promise<ReceiptEvent[]> {
-    if (!isPrivateTo(room, [own, marker.user])) return [];
-    const key = `${roomId} ${marker.thread ?? ""}`;
-    const known = read.get(key) ?? this.#read.get(key);
-    const { receipts, latest } = await readReceipts(this.#account, { roomId, own, marker, known }, signal);
-    if (latest !== undefined) read.set(key, latest);
-    return receipts;
+  /** In a group, the reader may be anybody, so only a personal chat gives receipts. */
+  async #readMarkers(markers: Marker[], { roomId, room, own }: Place, batch: Batch): Promise<ReceiptEvent[]> {
+    const found: ReceiptEvent[] = [];
+    // The batch learns of these only at the end, since a failure on the way drops the receipts.
+    const read: Batch["read"] = new Map();
+    for (const marker of markers.filter(({ user }) => isPrivateTo(room, [own, user]))) {
+      const key = `${roomId} ${marker.thread ?? ""}`;
+      const known = read.get(key) ?? this.#read.get(key);
+      const { receipts, latest } = await readReceipts(this.#account, { roomId, own, marker, known }, batch.signal);
+      if (latest !== undefined) read.set(key, latest);
+      found.push(...receipts);
+    }
+    for (const [key, id] of read) batch.read.set(key, id);
+    return found;
   }
 }
 

@@ -2,12 +2,14 @@ import { z } from "zod";
 import { type AddressRefusedEvent, listOf, maybe } from "../kit/index.ts";
 import type { Account } from "./account.ts";
 import { eventSchema, type RoomEvent } from "./events.ts";
-import { readBack } from "./history.ts";
+import { type Events, readStretch } from "./history.ts";
 import { MESSAGE_TYPES } from "./messages.ts";
 import { isPresent, type Room, STATE_TYPES, whyNotPersonal } from "./rooms.ts";
 
-/** About 10,000 events of one room. */
-const GAP_PAGES_MAX = 100;
+/** A long gap is read over several polls, so that other rooms are heard in between. */
+const GAP_PAGES_MAX = 5;
+/** Of what was written between an invitation and the assistant's join, about 10,000 events are read. */
+const INVITED_PAGES_MAX = 100;
 
 export const TIMELINE_TYPES = [...MESSAGE_TYPES, ...STATE_TYPES, "m.room.encrypted"];
 
@@ -17,35 +19,38 @@ export const timelineSchema = z.object({
   prev_batch: maybe(z.string()),
 });
 
-interface Stretch {
+interface News {
   readonly roomId: string;
   readonly own: string;
+  /** Up to where the room has been read, and where the sync is now. */
   readonly since: string;
-  readonly timeline: z.output<typeof timelineSchema>;
+  readonly until: string;
+  /** Absent for a room that has fallen behind the sync. */
+  readonly timeline: z.output<typeof timelineSchema> | undefined;
 }
 
 /**
- * All that is new to the assistant in a room. A sync has only a room's latest events, so a gap is filled. A room that was
- * just joined counts from the invitation on, since people write before the assistant is there, and no further back.
+ * What is new to the assistant in a room. A sync has only a room's latest events, so a gap is read from its start. A room
+ * that was just joined counts from the invitation on, since people write before the assistant is there, and no further back.
  */
 export async function readTimeline(
   account: Account,
-  { roomId, own, since, timeline }: Stretch,
+  { roomId, own, since, until, timeline }: News,
   signal: AbortSignal,
-): Promise<{ events: RoomEvent[]; isWhole: boolean }> {
-  const { events: latest, limited, prev_batch: from } = timeline;
-  async function extended(end: Pick<Parameters<typeof readBack>[2], "to" | "isFirst">): ReturnType<typeof readBack> {
-    if (from === undefined) return { events: latest, isWhole: true };
-    const stretch = { from, filter: { types: TIMELINE_TYPES }, pagesMax: GAP_PAGES_MAX, ...end };
-    const { events, isWhole } = await readBack(account, roomId, stretch, signal);
-    return { events: [...events, ...latest], isWhole };
-  }
+): Promise<Events> {
+  const filter = { types: TIMELINE_TYPES };
   const isArrival = (event: RoomEvent): boolean => isArrivalOf(own, event);
+  const isJoin = (event: RoomEvent): boolean => isJoinOf(own, event);
 
-  let read = limited && !latest.some(isArrival) ? await extended({ to: since }) : { events: latest, isWhole: true };
-  if (read.events.some((event) => isJoinOf(own, event)) && !read.events.some(isArrival))
-    read = await extended({ isFirst: isArrival });
-  return { ...read, events: read.events.slice(Math.max(0, read.events.findLastIndex(isArrival))) };
+  const hasGap = !timeline || (timeline.limited && !timeline.events.some(isJoin));
+  const gap = { direction: "forwards", from: since, to: until, filter, pagesMax: GAP_PAGES_MAX } as const;
+  const { events, rest }: Events = hasGap ? await readStretch(account, roomId, gap, signal) : timeline;
+  const from = hasGap ? since : timeline.prev_batch;
+  if (from === undefined || !events.some(isJoin) || events.some(isArrival))
+    return { events: events.slice(Math.max(0, events.findLastIndex(isArrival))), rest };
+
+  const invited = { direction: "backwards", from, filter, stopsAt: isArrival, pagesMax: INVITED_PAGES_MAX } as const;
+  return { events: [...(await readStretch(account, roomId, invited, signal)).events, ...events], rest };
 }
 
 /** A change of name is a join too, but follows another. */

@@ -1,4 +1,12 @@
-import { HOUR_MS, hasAnswered, type ModuleContext, SECOND_MS, spellCommands, type Transport } from "../kit/index.ts";
+import {
+  HOUR_MS,
+  hasAnswered,
+  LINK_TIMEOUT_MS,
+  type ModuleContext,
+  SECOND_MS,
+  spellCommands,
+  type Transport,
+} from "../kit/index.ts";
 import { Account } from "./account.ts";
 import { check, warnings } from "./check.ts";
 import { download } from "./files.ts";
@@ -10,7 +18,6 @@ import { Sync } from "./sync.ts";
 
 /** Synapse knows a transaction's id for a day. */
 const IDEMPOTENT_FOR_MS = 23 * HOUR_MS;
-const IDENTITY_TIMEOUT_MS = 5 * SECOND_MS; // A person is waiting for their code.
 /** Each edit stays in the room's history, so there are fewer than the limit may allow. */
 const DRAFT_GAP_MS = 2 * SECOND_MS;
 /** The drafts of all replicas together take at most this part of the rate limit. */
@@ -42,7 +49,7 @@ export function matrixTransport(settings: Settings, log: ModuleContext["log"]): 
     }),
     showTyping: (to, signal) => showTyping(account, to, signal),
     async linkUrl() {
-      const own = await account.userId(AbortSignal.timeout(IDENTITY_TIMEOUT_MS));
+      const own = await account.userId(AbortSignal.timeout(LINK_TIMEOUT_MS));
       return own.kind === "result" ? `https://matrix.to/#/${encodeURIComponent(own.result)}` : null;
     },
     check: (signal) => check(account, signal),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import {
   type ChannelEvent,
   HistoryRounds,
+  isRefusal,
   listOf,
   MINUTE_MS,
   maybe,
@@ -103,7 +104,7 @@ export class CatchUp {
       await this.rounds.pace(signal);
       const result = await callSlack(this.#api, method, args, signal);
       if (result.kind === "ok") return result.json;
-      const isAboutChat = result.kind === "addressRefused" || result.kind === "messageRefused";
+      const isAboutChat = isRefusal(result);
       if (isAboutChat || CHAT_RESTRICTIONS.has(result.detail)) return undefined;
       if (result.kind !== "busy") throw new UnreadableError(`Slack's history cannot be read: ${result.detail}`);
       await pause(result.afterMs ?? MINUTE_MS, signal);

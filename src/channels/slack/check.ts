@@ -1,7 +1,6 @@
 import { z } from "zod";
+import { LINK_TIMEOUT_MS } from "../kit/index.ts";
 import { type ApiResult, type ApiSettings, callSlack } from "./api.ts";
-
-const LINK_TIMEOUT_MS = 3000; // A person is waiting for their code, which works without the link.
 
 const REQUIRED_SCOPES = ["chat:write", "im:history"];
 const LOST_WITHOUT = {

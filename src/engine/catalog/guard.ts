@@ -17,6 +17,7 @@ const ABORT_GRACE_MS = 2 * SECOND_MS;
 
 const TRAITS = z.object({
   receiptsNameKey: z.boolean().optional(),
+  looksUpByText: z.boolean().optional(),
   idempotentForMs: z.union([z.number().positive(), z.literal(Number.POSITIVE_INFINITY)]).optional(),
   sendsPerSecond: z.number().positive().optional(),
   timeoutMs: z.number().positive().max(UPLOAD_TIMEOUT_MS).optional(),

@@ -93,3 +93,24 @@ test("a lost outcome gives no second copy, while Discord knows the nonce and aft
   }
   expect(person.phone("discord")).toEqual(["Soon", "Late, arrived: true", "Late, arrived: false"]);
 });
+
+test("a lost outcome gives no second copy when the reply's heading would have changed since", async ({ world }) => {
+  const { person, provider } = await linked(world);
+  const thread = await person.thread({ on: ["discord"] });
+  const sends = failNext(provider, { kind: "noAnswer", arrives: true });
+  await world.reply(thread, "Once");
+  await world.settled();
+  await world.sql("update thread set title = 'Renamed' where id = $1", [thread]);
+  provider.nonces.clear();
+  await world.advance("10 min");
+  await expect.poll(() => person.outcomes()).toEqual(["SENT PUSHED"]);
+  expect(sends).toHaveLength(1);
+});
+
+test("after a failed resume, a first mention in a channel is fetched too", async ({ world }) => {
+  const { person, provider } = await linked(world);
+  provider.gateway.forgetSessions();
+  await person.write("discord", "Anybody here?", { group: "new" });
+  provider.gateway.disconnect("cut");
+  await written(world).toEqual(["Anybody here?"]);
+});

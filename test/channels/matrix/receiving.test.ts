@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { NEVER, transportOf } from "../../../src/channels/kit/testing/rig.ts";
 import { matrix } from "../../../src/channels/matrix/index.ts";
 import { startMatrixSandbox } from "../../../src/channels/matrix/sandbox/index.ts";
@@ -62,6 +62,12 @@ test.each([
 describe("a poll", () => {
   const refusal = (status: number, errcode: string, more = {}) => ({ status, json: { errcode, ...more } });
 
+  /** Moves the clock past the longest wait for a retry. */
+  function later() {
+    vi.setSystemTime(Date.now() + 600_000);
+    onTestFinished(() => void vi.useRealTimers());
+  }
+
   /** A transport whose first person has a room already, and which is polled by hand. */
   async function start() {
     const sandbox = await startMatrixSandbox();
@@ -107,20 +113,49 @@ describe("a poll", () => {
     expect(await poll()).toMatchObject([{ text: "Yes", personal: false, addressed: false }]);
   });
 
-  test("loses nothing to a room that fails for a while, and passes over one that always does", async () => {
-    const { sandbox, poll, write } = await start();
-    const breakRooms = () =>
-      sandbox.intercept(({ url }) => (url.pathname.endsWith("/state") ? refusal(500, "M_UNKNOWN") : null));
+  test("loses nothing to a room that fails for hours, and hears the other rooms meanwhile", async () => {
+    const { sandbox, poll, write, roomId } = await start();
     await write(1, "Kept");
-    breakRooms();
-    await expect(poll()).rejects.toThrow("cannot be read");
-    sandbox.intercept(() => null);
-    expect(await poll()).toMatchObject([{ text: "Kept" }]);
+    sandbox.intercept(({ url }) =>
+      decodeURIComponent(url.pathname).includes(roomId) ? refusal(500, "M_UNKNOWN") : null,
+    );
+    for (let failures = 0; failures < 15; failures++) {
+      expect(await poll()).toEqual([]);
+      later();
+    }
+    await write(2, "Elsewhere");
+    await poll();
+    await write(1, "Kept too");
+    expect(await poll()).toMatchObject([{ text: "Elsewhere" }]);
 
-    await write(1, "Lost");
-    breakRooms();
-    for (let failures = 1; failures < 10; failures++) await expect(poll()).rejects.toThrow();
-    expect(await poll()).toMatchObject([{ kind: "ignored", reason: "unreadable_room" }]);
+    sandbox.intercept(() => null);
+    later();
+    expect(await poll(transportOf(matrix, sandbox.env))).toMatchObject([{ text: "Kept" }, { text: "Kept too" }]);
+    await write(1, "Live again");
+    expect(await poll()).toMatchObject([{ text: "Live again" }]);
+  });
+
+  test("gives up a read marker that cannot be followed, and not the message beside it", async () => {
+    const { sandbox, poll, write, roomId } = await start();
+    await write(1, "Kept");
+    const [{ id: eventId }] = sandbox.chats.all();
+    sandbox.homeserver.markRead({ roomId, user: sandbox.addressOf(1), eventId, thread: undefined });
+    sandbox.intercept(({ url }) => (url.pathname.includes("/context/") ? refusal(500, "M_UNKNOWN") : null));
+    for (let failures = 0; failures < 6; failures++) {
+      expect(await poll()).toEqual([]);
+      later();
+    }
+    expect(await poll()).toMatchObject([{ text: "Kept" }]);
+  });
+
+  test("reads a long gap from its start over several polls, and then what came meanwhile", async () => {
+    const { poll, write } = await start();
+    const texts = Array.from({ length: 500 }, (_, index) => `Message ${index}`);
+    for (const text of texts) await write(1, text);
+    const first = await poll();
+    expect(first.length).toBeLessThan(texts.length);
+    await write(1, "Meanwhile");
+    expect([...first, ...(await poll())].map(({ text }) => text)).toEqual([...texts, "Meanwhile"]);
   });
 
   test("asks for less where a sync or a room's state is too large to read", async () => {

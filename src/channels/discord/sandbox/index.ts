@@ -1,7 +1,9 @@
 import type {
   APIMessage,
+  RESTAPIPartialCurrentUserGuild,
   RESTGetAPIGatewayBotResult,
   RESTGetAPIGatewayResult,
+  RESTGetAPIGuildThreadsResult,
   RESTGetCurrentApplicationResult,
 } from "discord-api-types/v10";
 import { DAY_MS } from "../../kit/index.ts";
@@ -17,7 +19,7 @@ import {
 import { ChannelRoutes, NO_CONTENT, NOT_FOUND, UNAUTHORIZED } from "./channel-routes.ts";
 import { applicationFlags, GatewayServer } from "./gateway.ts";
 import { htmlOf } from "./markdown.ts";
-import { BOT, messageOf, pressOf, timestampOf, userOf } from "./payloads.ts";
+import { BOT, messageOf, pressOf, SERVER_ID, timestampOf, userOf } from "./payloads.ts";
 import { Store } from "./store.ts";
 
 const TOKEN = "sandbox.discord.token";
@@ -75,6 +77,9 @@ export async function startDiscordSandbox(): Promise<DiscordSandbox> {
     };
     return {
       "/users/@me": BOT,
+      "/users/@me/guilds": [{ id: SERVER_ID }] satisfies Partial<RESTAPIPartialCurrentUserGuild>[],
+      [`/guilds/${SERVER_ID}/channels`]: store.groups(),
+      [`/guilds/${SERVER_ID}/threads/active`]: { threads: [], members: [] } satisfies RESTGetAPIGuildThreadsResult,
       "/gateway": { url } satisfies RESTGetAPIGatewayResult,
       "/gateway/bot": { url, shards: 1, session_start_limit: limit } satisfies RESTGetAPIGatewayBotResult,
       "/applications/@me": {

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { parse } from "node:path";
-import type { APIAttachment, APIMessage } from "discord-api-types/v10";
+import type { APIAttachment, APIMessage, APITextChannel } from "discord-api-types/v10";
 import { SandboxChats, type SandboxFile } from "../../kit/sandbox/index.ts";
 import { firstIdAt } from "../snowflake.ts";
 import type { GatewayServer } from "./gateway.ts";
@@ -40,6 +40,16 @@ export class Store {
 
   findChannel(id: string): Channel | undefined {
     return id.startsWith(DIRECT) ? this.channelOf(id.slice(1), undefined) : this.#groups.get(id);
+  }
+
+  /** The server's channels, as Discord lists them. */
+  groups(): Pick<APITextChannel, "id" | "name" | "last_message_id">[] {
+    const messages = [...this.messages.values()];
+    return [...this.#groups.values()].map(({ id, chat }) => ({
+      id,
+      name: chat,
+      last_message_id: messages.findLast((message) => message.channel_id === id)?.id ?? null,
+    }));
   }
 
   attach(file: SandboxFile): APIAttachment {

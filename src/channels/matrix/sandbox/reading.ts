@@ -33,16 +33,18 @@ export async function sync(server: Homeserver, user: string, query: URLSearchPar
   }
 }
 
-/** Backwards only. */
 export function messages(server: Homeserver, roomId: string, query: URLSearchParams): Json {
   const filter = eventFilterSchema.parse(parseJson(query.get("filter") ?? "{}"));
-  const [from = server.position, to = 0] = [positionOf(query.get("from")), positionOf(query.get("to"))];
-  const chunk = matching(server.timeline(roomId), filter)
-    .filter(({ position }) => position > to && position <= from)
-    .slice(-Number(query.get("limit") ?? filter.limit))
-    .reverse();
+  const isForwards = query.get("dir") === "f";
+  const [from = isForwards ? 0 : server.position, to = isForwards ? server.position : 0] = [
+    positionOf(query.get("from")),
+    positionOf(query.get("to")),
+  ];
+  const [after, until] = isForwards ? [from, to] : [to, from];
+  const all = matching(server.timeline(roomId), filter).filter(({ position }) => position > after && position <= until);
+  const chunk = (isForwards ? all : all.reverse()).slice(0, Number(query.get("limit") ?? filter.limit));
   const last = chunk.at(-1);
-  return { start: tokenOf(from), chunk, ...(last && { end: tokenOf(last.position - 1) }) };
+  return { start: tokenOf(from), chunk, ...(last && { end: tokenOf(last.position - (isForwards ? 0 : 1)) }) };
 }
 
 interface Reader {

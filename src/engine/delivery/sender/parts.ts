@@ -135,6 +135,7 @@ export class PartAttempt implements Attempt {
       !delivery.facts.reply.question &&
       !delivery.hasFiles &&
       !delivery.isDigest &&
+      !transport.looksUpByText &&
       !delivery.nextPart?.unknownAt;
     if (isSimple && this.#operations.length === 1) return this.#renderedCall();
     await this.#store();
