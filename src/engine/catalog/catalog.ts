@@ -34,7 +34,7 @@ export class Catalog {
   }
 
   /** The catalog at a revision that the caller has just read, or as it has become since. */
-  async atLeast(db: Db, revision: number): Promise<CatalogSnapshot> {
+  async atRevision(db: Db, revision: number): Promise<CatalogSnapshot> {
     return revision === this.#current.revision ? this.#current : this.fresh(db);
   }
 

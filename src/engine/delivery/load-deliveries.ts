@@ -249,7 +249,7 @@ async function load(
         group by delivery.conversation_id) grouped) subject
     ${STATE_JOINS}`.execute(db);
   if (!rows[0]) return [];
-  const catalog = await reader.catalog.atLeast(reader.db, rows[0].catalogRevision);
+  const catalog = await reader.catalog.atRevision(reader.db, rows[0].catalogRevision);
   const deliveries: Delivery[] = [];
   for (const group of rows) {
     const state = stateOf(group, catalog);

@@ -178,7 +178,7 @@ export async function loadState(reader: Reader, subject: StateSubject): Promise<
   const rows = await readState(reader.db, subject);
   const [first] = rows;
   assert(first, "the query has a row for every subject");
-  const catalog = await reader.catalog.atLeast(reader.db, first.catalogRevision);
+  const catalog = await reader.catalog.atRevision(reader.db, first.catalogRevision);
   return catalog.channels.map((channel) => {
     const row = rows.find(({ channelId }) => channelId === channel.id);
     const state = stateOn(channel, first, row ?? UNINVOLVED, catalog);

@@ -178,7 +178,7 @@ async function handleUnderLock(tx: Tx, queue: string, id: string): Promise<boole
   if (row.reason === RETRYING && dueAt && dueAt > now)
     return hold(tx, queue, RETRYING, dueAt.getTime() - now.getTime());
 
-  const catalog = await tx.catalog.atLeast(tx.db, row.catalogRevision);
+  const catalog = await tx.catalog.atRevision(tx.db, row.catalogRevision);
   const event = row.body as QueuedEvent;
   const ageMs = now.getTime() - receivedAt.getTime();
   const result = await handleEvent(tx, catalog, {

@@ -18,7 +18,7 @@ export async function changeCatalog<Result>(
       .select("revision")
       .forUpdate()
       .executeTakeFirstOrThrow();
-    const changed = await change(tx, await core.catalog.atLeast(tx.db, revision));
+    const changed = await change(tx, await core.catalog.atRevision(tx.db, revision));
     // A counter would repeat itself after a failover, and a replica would take new settings for those that it has.
     await tx.db
       .updateTable("catalogRevision")

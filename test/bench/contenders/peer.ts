@@ -61,7 +61,7 @@ export async function openPeer(
   const record = { name: "record", text: RECORD.compile(core.db).sql };
 
   async function send(row) {
-    const state = stateOf(row, await core.catalog.atLeast(core.db, row.catalogRevision));
+    const state = stateOf(row, await core.catalog.atRevision(core.db, row.catalogRevision));
     assert(state?.to && state.channel.transport);
     const { position, completedAt, answerMode, byTool, urgent: skipsHolds } = row;
     const reply = { ...replyCompletedAt(row.createdAt), position, completedAt, answerMode, byTool, skipsHolds };

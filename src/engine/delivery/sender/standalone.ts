@@ -103,7 +103,7 @@ async function planOrSettle(
   }
 
   if (message.backoffEnd) return void (await queued.set({ dueAt: message.backoffEnd }).execute());
-  const channel = (await catalog.atLeast(db, message.catalogRevision)).find(channelId);
+  const channel = (await catalog.atRevision(db, message.catalogRevision)).find(channelId);
   // A draft is still taken out of its chat after the channel is switched off.
   if (!channel?.transport || !(channel.enabled || message.draft)) return giveUp("The channel is switched off");
   const { transport } = channel;
