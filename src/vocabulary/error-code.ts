@@ -9,7 +9,7 @@ export type ApiErrorCode =
   | "CURSOR_EXPIRED"
   | "UNAVAILABLE";
 
-/** The `reason` of a CONFLICT. docs/api.md says what each means. */
+/** The `reason` of a CONFLICT. docs/reference/api.md says what each means. */
 export type ConflictReason =
   | "KEY_REUSED"
   | "KEY_TAKEN"

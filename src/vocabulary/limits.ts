@@ -1,4 +1,4 @@
-/** What a caller may ask for. docs/api.md lists them. */
+/** What a caller may ask for. docs/reference/api.md lists them. */
 export const LIMITS = {
   requestBytes: 1024 * 1024,
   /** Meta sends batches of up to 3 MB. */

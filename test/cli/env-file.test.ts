@@ -48,7 +48,7 @@ test.each(["utf16le", "latin1"] as const)("a file in %s is refused", (encoding) 
 });
 
 test("the manual's example reads as it says", () => {
-  const [, example] = /```sh\n(.*?)```/s.exec(readFileSync("docs/settings.md", "utf8"));
+  const [, example] = /```sh\n(.*?)```/s.exec(readFileSync("docs/reference/settings.md", "utf8"));
   expect(parse(example)).toMatchObject({
     THREADCAST_CHANNELS: "telegram,email",
     IMESSAGE_PASSWORD: expect.stringMatching(/# or a "$/),

@@ -107,7 +107,7 @@ test("a variable that only looks like a setting is pointed out", () => {
 });
 
 test("the manual names every setting", () => {
-  const pages = ["settings.md", ...readdirSync("docs/channels").map((page) => `channels/${page}`)];
+  const pages = ["reference/settings.md", ...readdirSync("docs/channels").map((page) => `channels/${page}`)];
   const manual = pages.map((page) => readFileSync(`docs/${page}`, "utf8")).join();
   expect(VARIABLES.filter((name) => !manual.includes(name))).toEqual([]);
 });

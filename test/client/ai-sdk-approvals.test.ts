@@ -41,7 +41,7 @@ async function setUp(name: string, steps: string[][], lastReason = "stop") {
       };
     },
   });
-  const answerWithApprovals = await recipeIn("approvals", "answerWithApprovals");
+  const answerWithApprovals = await recipeIn("building/approvals", "answerWithApprovals");
   function start() {
     const turns = answerWithApprovals(client, model, tools, TOOL_APPROVAL);
     onTestFinished(() => turns.stop());

@@ -12,7 +12,7 @@ let answerWith: (...args) => { stop(): Promise<void> };
 
 beforeAll(async () => {
   threadcast = await startThreadcast({ channels: ["telegram", "email"], databaseUrl: inject("postgresUrl") });
-  answerWith = await recipeIn("ai-sdk", "answerWith");
+  answerWith = await recipeIn("building/ai-sdk", "answerWith");
 });
 afterAll(() => threadcast.stop());
 

@@ -14,7 +14,7 @@ async function run(world: World, code: string) {
 }
 
 test("the complete assistant is under 50 lines, answers in both modes, and exits on SIGTERM", async ({ world }) => {
-  const [code] = await examplesIn("assistants");
+  const [code] = await examplesIn("building/assistants");
   expect(code.split("\n").length).toBeLessThan(50);
   await world.configure("telegram", { behaviour: { answer: "TOOL", replyTool: "reply_telegram" } });
   const person = await world.person("whatsapp", "telegram");
@@ -28,8 +28,8 @@ test("the complete assistant is under 50 lines, answers in both modes, and exits
 });
 
 test("the shorter examples post, explain and follow deliveries", async ({ world }) => {
-  const [opening, following] = await examplesIn("client");
-  const [, unasked] = await examplesIn("assistants");
+  const [opening, following] = await examplesIn("reference/client");
+  const [, unasked] = await examplesIn("building/assistants");
   const person = await world.person("telegram");
   await person.rule("tag:ops", "telegram");
   world.providers.telegram.script(() => ({ kind: "messageRefused" }));

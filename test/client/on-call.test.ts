@@ -9,7 +9,7 @@ const ALERT = { fingerprint: "c6eadffa", startsAt: "2026-03-01T02:00:00Z", annot
 test("the manual's recipe pages the first on-call, then the second, and rolls back after two approvals", async ({
   world,
 }) => {
-  const onAlert = await moduleIn("on-call");
+  const onAlert = await moduleIn("building/on-call");
   const [first, second, lead] = await Promise.all([1, 2, 3].map(() => world.person("telegram")));
   for (const person of [first, second, lead]) await person.rule("tag:urgent", "telegram");
   const rolledBack: string[] = [];

@@ -17,7 +17,7 @@ test.skipIf(!ALERTMANAGER)("Alertmanager's alerts reach the phone, as a webhook 
   const claims = { person: person.id, sendOnly: true };
   const token = await world.token("assistant:monitor", "assistant:monitor", undefined, claims);
 
-  const [example] = await examplesIn("alerts", "yaml");
+  const [example] = await examplesIn("building/alerts", "yaml");
   const folder = scratchFolder();
   writeFileSync(
     join(folder, "config.yml"),

@@ -20,7 +20,7 @@ test("the manual's first example goes on after two approvals", async () => {
   const { world } = shared;
   const people = ["ada", "bob", "cy"].map((id) => world.as(id));
   for (const person of people) await q.openQuestions(person, 0);
-  const [code] = await examplesIn("team-approvals");
+  const [code] = await examplesIn("building/team-approvals");
   const { program } = runExample(code, {
     THREADCAST_URL: world.url,
     THREADCAST_TOKEN: await world.token("ci", "assistant"),

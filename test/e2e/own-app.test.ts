@@ -27,7 +27,7 @@ const MAIN = `
 async function serveApp() {
   const root = scratchFolder();
   symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(root, "node_modules"));
-  writeFileSync(join(root, "panel.jsx"), (await examplesIn("own-app", "jsx"))[0]);
+  writeFileSync(join(root, "panel.jsx"), (await examplesIn("extending/own-app", "jsx"))[0]);
   writeFileSync(join(root, "main.jsx"), MAIN);
   const { output } = await build({
     root,
@@ -80,7 +80,7 @@ test("Relay compiles the manual's fragment with the exported schema, and its que
   world,
 }) => {
   const root = scratchFolder();
-  const [fragment] = await examplesIn("own-app", "graphql");
+  const [fragment] = await examplesIn("extending/own-app", "graphql");
   writeFileSync(join(root, "Transcript.js"), `graphql\`${fragment}\`;`);
   writeFileSync(join(root, "schema.graphql"), readFileSync(require.resolve("threadcast/schema.graphql")));
   const config = { src: ".", schema: "schema.graphql", language: "javascript", eagerEsModules: false };

@@ -81,7 +81,7 @@ export async function runExpressHost(home: string) {
   const sql = (text: string) => withConnection(databaseUrl, (client) => client.query(text));
   await sql(HOST_TABLES);
   writeFileSync(join(home, "sign-in.js"), SIGN_IN);
-  writeFileSync(join(home, "app.js"), (await examplesIn("embedding"))[0]);
+  writeFileSync(join(home, "app.js"), (await examplesIn("extending/embedding"))[0]);
   const url = `http://127.0.0.1:${port}`;
   const env = { DATABASE_URL: databaseUrl, APP_URL: url, HOST: "127.0.0.1", PORT: String(port) };
   const app = spawn(process.execPath, ["app.js"], { cwd: home, env, stdio: ["ignore", "ignore", "inherit"] });
@@ -132,7 +132,7 @@ async function usePortal(url: string, threadId: string) {
 
 /** `runNode` resolves with a program's output once that program has ended by itself. */
 export async function runFastifyHost(home: string, runNode: (...args: string[]) => Promise<string>) {
-  const mounting = (await examplesIn("embedding")).find((code) => code.includes("addHook"));
+  const mounting = (await examplesIn("extending/embedding")).find((code) => code.includes("addHook"));
   writeFileSync(join(home, "fastify.js"), fastifyHost(mounting));
   expect(await runNode("fastify.js", await scratchDatabase({ migrated: false }))).toBe("Mounted cleo own\n");
 }

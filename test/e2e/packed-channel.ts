@@ -38,7 +38,7 @@ const CARRIES = `
 
 /** A file that the manual shows whole, under a comment with its name. */
 function manualsFile(name: string): string {
-  const manual = readFileSync(join(PACKAGE_ROOT, "docs/adding-a-channel.md"), "utf8");
+  const manual = readFileSync(join(PACKAGE_ROOT, "docs/extending/adding-a-channel.md"), "utf8");
   return manual.split(`// ${name}\n`)[1].split("```")[0];
 }
 

@@ -10,13 +10,13 @@ import { scratchFolder } from "../support/scratch.ts";
 import { testWith } from "../support/world.ts";
 
 const NGINX = findDaemon("nginx");
-const MANUAL = readFileSync("docs/operations.md", "utf8");
+const MANUAL = readFileSync("docs/operating/operations.md", "utf8");
 const test = testWith({ channels: ["whatsapp"] });
 
 /** The manual's configuration on loopback, without its certificate. */
 async function startNginx(replicaUrl: string) {
   const [folder, port] = [scratchFolder(), await freePort()];
-  const site = (await examplesIn("operations", "nginx"))[0]
+  const site = (await examplesIn("operating/operations", "nginx"))[0]
     .replace("127.0.0.1:4000", new URL(replicaUrl).host)
     .replace("443 ssl", `127.0.0.1:${port}`)
     .replace(/ssl_certificate.*/g, "")
@@ -60,7 +60,7 @@ test.skipIf(!NGINX)(
 test("the manual's query says why a reply did not arrive, and its metrics exist", async ({ world }) => {
   const ada = await world.person("whatsapp");
   await world.reply(await ada.thread(), "Pushed nowhere");
-  const [whyNot, retry] = await examplesIn("troubleshooting", "graphql");
+  const [whyNot, retry] = await examplesIn("operating/troubleshooting", "graphql");
   const { data, errors } = await world.admin.post(whyNot, { ownerId: ada.id });
   expect(errors).toBeUndefined();
   expect(data.explain.find(({ channelId }) => channelId === "whatsapp").decision.verdict).toBe("SKIP");

@@ -26,11 +26,13 @@ async function deploy(world: World) {
   const [env, work] = [await settingsIn(world), []];
   const { url, close } = await serveOnLoopback(async ({ url, method, headers, body }) => {
     const request = new Request(url, { method, headers, body });
-    const response = await (await moduleIn("serverless")).fetch(request, env, { waitUntil: (run) => work.push(run) });
+    const response = await (await moduleIn("building/serverless")).fetch(request, env, {
+      waitUntil: (run) => work.push(run),
+    });
     return { status: response.status, body: "" };
   });
   world.defer(close);
-  const [printed] = await examplesIn("serverless", "graphql");
+  const [printed] = await examplesIn("building/serverless", "graphql");
   env.THREADCAST_WEBHOOK_SECRET = (await world.admin.request(printed.replace(/https:[^"]+/, url))).secret;
   return { url, work };
 }
@@ -100,7 +102,7 @@ test("a Fetch handler asks, is woken a restart later and finishes, and an audit 
 test.skipIf(!hasPython)(
   "the Python script asks in each turn that waits, and its next run finishes them",
   async ({ world }) => {
-    const [script] = await examplesIn("serverless", "python");
+    const [script] = await examplesIn("building/serverless", "python");
     const env = { PATH: process.env.PATH, ...(await settingsIn(world)) };
     // These flags leave it nothing but the standard library.
     const run = () => promisify(execFile)("python3", ["-I", "-S", "-c", script], { env });

@@ -57,7 +57,7 @@ beforeAll(async () => {
     authenticate: (token) =>
       sessions.get(token) instanceof Error ? Promise.reject(sessions.get(token)) : sessions.get(token),
   });
-  const example = (await examplesIn("embedding")).find((code) => code.includes("createServer"));
+  const example = (await examplesIn("extending/embedding")).find((code) => code.includes("createServer"));
   const app = (_request, response) => response.end("the host");
   const server = new Function("createServer", "threadcast", "app", `${example}; return server`)(
     createServer,

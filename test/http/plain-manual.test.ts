@@ -26,7 +26,7 @@ test("the manual's curl lines reach the phone, and deploy only on a yes", async 
     const env = { PATH: process.env.PATH, URL, TOKEN, RUN_ID };
     return (await promisify(execFile)("sh", ["-c", script], { cwd, env }).catch((failure) => failure)).stdout;
   };
-  const [send, approval, longApproval, bodies] = await examplesIn("http", "sh");
+  const [send, approval, longApproval, bodies] = await examplesIn("building/http", "sh");
 
   expect(JSON.parse(await run(send)).outcomes).toContainEqual(expect.objectContaining({ channelId: "telegram" }));
   await run(bodies);

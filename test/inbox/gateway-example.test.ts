@@ -6,7 +6,7 @@ import { freePort } from "../support/ports.ts";
 import { testWith } from "../support/world.ts";
 
 testWith({ channels: [] })("the manual's gateway is under 50 lines, links, and carries a turn", async ({ world }) => {
-  const [[setup], [code]] = [await examplesIn("gateways", "graphql"), await examplesIn("gateways")];
+  const [[setup], [code]] = [await examplesIn("extending/gateways", "graphql"), await examplesIn("extending/gateways")];
   expect(code.split("\n").length).toBeLessThan(50);
   const PORT = String(await freePort());
   const { data } = await world.admin.post(setup.replace("127.0.0.1:4100", `127.0.0.1:${PORT}`));

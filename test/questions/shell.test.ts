@@ -104,7 +104,7 @@ test("a detail that reads like an option is asked about, and an interrupted run 
 
 test("the deploy script deploys on a yes alone, and a yes holds only for its own run", async () => {
   const { run, install, asked, press, last, shown, write } = await shellOf();
-  install("release.sh", (await examplesIn("approvals", "sh"))[1]);
+  install("release.sh", (await examplesIn("building/approvals", "sh"))[1]);
   install("deploy.sh", '#!/bin/sh\necho "deploying $1"');
   const refused = run(["./release.sh", "v1"]);
   await asked();

@@ -38,7 +38,7 @@ test("a CONFLICT has a reason over HTTP and a socket, and the client goes by it"
 
 test("the manual lists every reason", async () => {
   const [reasons] = /type ConflictReason[^;]*/.exec(await readFile("src/vocabulary/error-code.ts", "utf8"));
-  const [, table] = /### Conflicts.*?\|---\|---\|(.*?)\n\n/s.exec(await readFile("docs/api.md", "utf8"));
+  const [, table] = /### Conflicts.*?\|---\|---\|(.*?)\n\n/s.exec(await readFile("docs/reference/api.md", "utf8"));
   const listed = table.match(/(?<=^\| )[A-Z_, ]+(?= \|)/gm).flatMap((cell) => cell.split(", "));
   expect(listed.sort()).toEqual(reasons.match(/(?<=")[A-Z_]+(?=")/g).sort());
 });

@@ -1,5 +1,5 @@
 // biome-ignore-all assist/source/organizeImports: the exports are grouped by what they are for.
-// `threadcast/channel`: all that a channel's module needs. docs/adding-a-channel.md introduces it.
+// `threadcast/channel`: all that a channel's module needs. docs/extending/adding-a-channel.md introduces it.
 
 import "./own-fetch.ts";
 

@@ -41,7 +41,7 @@ export async function install(environment: Environment, options: InstallOptions,
   if (secret) {
     console.error(
       `Warning: the agent runs as you, so it can read ${secret}. With that it can sign your token and approve itself.\n` +
-        `Run the server as another user or on another machine: see ${join(PACKAGE_ROOT, "docs", "coding-agents.md")}.`,
+        `Run the server as another user or on another machine: see ${join(PACKAGE_ROOT, "docs", "using", "coding-agents.md")}.`,
     );
   }
 }
