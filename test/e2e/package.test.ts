@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT } from "../../src/util/package.ts";
+import { brokenLinksIn } from "../manual/support/pages.ts";
 import { scratchDatabase, scratchFolder } from "../support/scratch.ts";
 import { HOST_PACKAGES, runExpressHost, runFastifyHost } from "./package-host.ts";
 import { proveChannelPackage } from "./packed-channel.ts";
@@ -54,7 +55,9 @@ async function run(cwd: string, program: string, ...args: string[]) {
 /** From a copy that has no `prepare`, which some versions of npm run in spite of --ignore-scripts. */
 async function pack(destination: string) {
   const copy = scratchFolder();
-  for (const path of [...MANIFEST.files, ...MANIFEST.bundleDependencies.map((name) => `node_modules/${name}`)]) {
+  const bundled = MANIFEST.bundleDependencies.map((name) => `node_modules/${name}`);
+  // npm packs the README and the licence without being told.
+  for (const path of ["README.md", "LICENSE", ...MANIFEST.files, ...bundled]) {
     cpSync(join(PACKAGE_ROOT, path), join(copy, path), { recursive: true });
   }
   writeFileSync(join(copy, "package.json"), JSON.stringify({ ...MANIFEST, scripts: {} }));
@@ -83,6 +86,7 @@ test("beside another graphql, the packed file runs the demo and the kit, gives a
   expect(installed.filter(([, each]) => each.hasInstallScript)).toEqual([]);
   const tools = ["prisma", "@prisma/engines", "typescript", "react", "vite", "vitest", "tsx"];
   expect(tools.filter((name) => existsSync(join(home, "node_modules", name)))).toEqual([]);
+  expect(brokenLinksIn(join(home, "node_modules/threadcast"))).toEqual([]);
 
   const bin = join(home, "node_modules/.bin/threadcast");
   const env = { DATABASE_URL: await scratchDatabase({ migrated: false }), THREADCAST_DATA_DIR: home, PORT: "0" };

@@ -1,0 +1,3 @@
+import type { Ledger } from "../support/ledger.ts";
+
+export const extending: Ledger = {};
