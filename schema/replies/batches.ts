@@ -1,5 +1,6 @@
 import type { GraphQLFormattedError } from "graphql";
 import { exceeded } from "../../src/engine/api-errors.ts";
+import { isOwnerBusy } from "../../src/engine/threads/busy-owner.ts";
 import { threadIdByKey } from "../../src/engine/threads/by-key.ts";
 import type { Message as Reply } from "../../src/engine/threads/messages.ts";
 import { postToNamedThread } from "../../src/engine/threads/post-by-key.ts";
@@ -39,6 +40,10 @@ const PostReplyResult = builder.objectRef<Result>("PostReplyResult").implement({
   fields: (t) => ({
     message: t.expose("message", { type: Message, nullable: true, description: "The reply, unless it was refused." }),
     error: t.expose("error", { type: ReplyError, nullable: true, description: "Why it was refused." }),
+    skipped: t.boolean({
+      description: "It was left out for `skipBusy`, and has neither a message nor an error.",
+      resolve: ({ message, error }) => !message && !error,
+    }),
   }),
 });
 
@@ -53,7 +58,13 @@ const UP_TO = { description: `Up to ${LIMITS.repliesOfCall}.` };
 
 const PostRepliesInput = builder.inputType("PostRepliesInput", {
   description: "Whole replies, to any threads.",
-  fields: (t) => ({ replies: t.field({ type: [PostReplyInput], ...UP_TO }) }),
+  fields: (t) => ({
+    replies: t.field({ type: [PostReplyInput], ...UP_TO }),
+    skipBusy: t.boolean({
+      required: false,
+      description: "Skips a thread's replies if they would wait for other work on its owner, and so delay the results.",
+    }),
+  }),
 });
 
 const AppendRepliesInput = builder.inputType("AppendRepliesInput", {
@@ -64,7 +75,8 @@ const AppendRepliesInput = builder.inputType("AppendRepliesInput", {
 /** One post or append whose input is valid. Those with the same `target` keep their order. */
 interface Write {
   readonly target: string;
-  run(): Promise<Reply>;
+  /** Undefined if it is skipped. */
+  run(): Promise<Reply | undefined>;
 }
 
 async function writeEach<Input>(
@@ -106,17 +118,21 @@ builder.mutationFields((t) => ({
     ...batchMutation,
     description: "`postReply` for many replies. A thread's replies keep their order, and a refusal stops no other.",
     args: { input: t.arg({ type: PostRepliesInput }) },
-    resolve: (_root, { input }, context) =>
-      writeEach(context, "replies", input.replies, async (each) => {
+    resolve: (_root, { input }, context) => {
+      // Each thread is looked at once, so that no reply passes one that was skipped.
+      const busyByTarget = new Map<string, Promise<boolean>>();
+      return writeEach(context, "replies", input.replies, async (each) => {
         const access = accessOf(context);
         const { thread: name, reply } = postIn(context, each);
         // One call may name a thread both by its id and by its key.
         const thread = typeof name === "string" ? name : ((await threadIdByKey(context.core.db, access, name)) ?? name);
-        return {
-          target: typeof thread === "string" ? thread : JSON.stringify([thread.ownerId, thread.key]),
-          run: () => postToNamedThread(context, access, thread, reply),
-        };
-      }),
+        const target = typeof thread === "string" ? thread : JSON.stringify([thread.ownerId, thread.key]);
+        if (input.skipBusy && !busyByTarget.has(target))
+          busyByTarget.set(target, isOwnerBusy(context.core.db, access, thread));
+        const isSkipped = await busyByTarget.get(target);
+        return { target, run: async () => (isSkipped ? undefined : postToNamedThread(context, access, thread, reply)) };
+      });
+    },
   }),
   appendReplies: t.field({
     ...batchMutation,

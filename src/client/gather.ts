@@ -12,7 +12,10 @@ const GATHER_MS = 20;
 const BATCH_CHARACTERS = LIMITS.requestBytes / 4;
 
 type Payload<Fields> = Readonly<Record<string, Fields>>;
-type Results<Message> = Payload<{ results: { message: Message | null; error: ReplyErrorFieldsFragment | null }[] }>;
+type Results<Message> = Payload<{
+  results: { message: Message | null; error: ReplyErrorFieldsFragment | null; skipped?: boolean }[];
+}>;
+type Outcome<Message> = Message | Error;
 
 /** A mutation, and its counterpart for many inputs. */
 export interface Gatherable<Input, Message> {
@@ -36,50 +39,58 @@ export function gathering<Input, Message>(
 ): Gathered<Input, Message> {
   let underWay = 0;
 
-  async function sendOne({ json, signal }: Call): Promise<Message> {
-    const result = await execute(one, { input: JSON.parse(json) }, signal);
-    return onlyField(dataOf<typeof result.data>(result)).message;
+  async function sendOne({ json, signal }: Call): Promise<Outcome<Message>> {
+    try {
+      signal?.throwIfAborted();
+      const result = await execute(one, { input: JSON.parse(json) }, signal);
+      return onlyField(dataOf<typeof result.data>(result)).message;
+    } catch (error) {
+      return error as Error;
+    }
   }
 
-  async function sendMany(calls: readonly Call[], signal: AbortSignal): Promise<(Message | Error)[]> {
+  async function sendMany(calls: readonly Call[], signal: AbortSignal): Promise<(Outcome<Message> | undefined)[]> {
     const inputs: Input[] = calls.map(({ json }) => JSON.parse(json));
     const { data, errors } = await execute(many, { inputs }, signal);
-    return onlyField(data).results.map(({ message, error }, index) => {
+    return onlyField(data).results.map(({ message, error, skipped }, index) => {
+      if (skipped) return undefined;
       if (!error) return message ?? errorReading(index, errors);
       const { code, field, reason } = error;
       return new ThreadcastError(code, error.message, { field: field ?? undefined, reason: reason ?? undefined });
     });
   }
 
-  async function send(calls: readonly Call[]): Promise<(Message | Error)[]> {
-    if (calls.length > 1) {
-      try {
-        return await untilAllAbort(calls, (signal) => sendMany(calls, signal));
-      } catch (error) {
-        // An input that does not fit the schema has the request refused before any of it runs. Alone, each gets its due.
-        if (!hasCode(error, "BAD_USER_INPUT")) return calls.map(() => error as Error);
+  /** A call that has no outcome here has had no effect, and must go alone. */
+  async function sendTogether(batch: readonly Call[]): Promise<Map<Call, Outcome<Message> | undefined>> {
+    const calls = batch.filter(({ signal }) => !signal?.aborted);
+    if (calls.length < 2) return new Map();
+    const outcomes = await untilAllAbort(calls, (signal) => sendMany(calls, signal)).catch((error: Error) =>
+      // An input that does not fit the schema has the request refused before any of it runs. Alone, each gets its due.
+      hasCode(error, "BAD_USER_INPUT") ? [] : calls.map(() => error),
+    );
+    return new Map(calls.map((call, index) => [call, outcomes[index]]));
+  }
+
+  /** The requests go one after another, so that calls which were made together keep their order. */
+  async function sendAll(calls: readonly Call[]): Promise<Promise<Outcome<Message>>[]> {
+    const results: Promise<Outcome<Message>>[] = [];
+    let previous: Promise<unknown> = Promise.resolve();
+    for (const batch of batchesOf(calls, sizeMax)) {
+      const together = previous.then(() => counted(sendTogether(batch)));
+      previous = together;
+      for (const call of batch) {
+        const earlier = previous;
+        const result = together.then((outcomes) => outcomes.get(call) ?? earlier.then(() => counted(sendOne(call))));
+        results.push(result);
+        previous = Promise.all([earlier, result]);
       }
     }
-    const results: (Message | Error)[] = [];
-    for (const call of calls) results.push(await sendOne(call).catch((error: Error) => error));
     return results;
   }
 
-  /** The batches go one after another, so that calls which were made together keep their order. */
-  async function sendAll(calls: readonly Call[]): Promise<Promise<Message | Error>[]> {
-    const results: Promise<Message | Error>[] = [];
-    let previous: Promise<unknown> = Promise.resolve();
-    for (const batch of batchesOf(calls, sizeMax)) {
-      underWay++;
-      const sent = previous.then(async () => {
-        const wanted = batch.filter(({ signal }) => !signal?.aborted);
-        const outcomes = await send(wanted).finally(() => underWay--);
-        return new Map(wanted.map((call, index) => [call, outcomes[index]]));
-      });
-      for (const call of batch) results.push(sent.then((outcomes) => outcomes.get(call) as Message | Error));
-      previous = sent;
-    }
-    return results;
+  function counted<Result>(request: Promise<Result>): Promise<Result> {
+    underWay++;
+    return request.finally(() => underWay--);
   }
 
   const loader = new DataLoader(sendAll, {

@@ -2,6 +2,7 @@ import { expect, vi } from "vitest";
 import { gathering } from "../../src/client/gather.ts";
 import { createAuthorize, createExecute } from "../../src/client/http.ts";
 import { APPEND_TO_TURN } from "../../src/client/turns/reply.ts";
+import { holdLockOf } from "../delivery/busy.ts";
 import { test } from "../support/world.ts";
 import { clientIn, gate } from "./support/clients.ts";
 
@@ -48,6 +49,17 @@ test("concurrent posts share requests, and each keeps its place, its error and i
   );
   expect(new Set(repeats.map(({ code }) => code))).toEqual(new Set(["NOT_FOUND"]));
   expect(sizesOf(sent)).toEqual([100, 2]);
+});
+
+test("a busy person delays no other post of the request, and their own keep their order", async ({ world }) => {
+  const [client, busy] = [await clientIn(world), await world.person()];
+  const post = (ownerId, threadKey) => client.postReply({ ownerId, threadKey, text: "Hello" });
+  const { id: threadId } = await client.createThread({ ownerId: busy.id, key: "old", title: "Old" });
+  const release = await holdLockOf(world, busy);
+  const waiting = [post(busy.id, "old"), post(busy.id, "new"), client.postReply({ threadId, text: "Hello" })];
+  expect(await outcomesOf([post("not busy", "old"), post("not busy", "old")])).toEqual([1, 2]);
+  await release();
+  expect(await outcomesOf(waiting)).toEqual([1, 1, 2]);
 });
 
 test("an append that is aborted ends at once, and the others of its request go on", async ({ world }) => {

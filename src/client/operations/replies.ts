@@ -8,7 +8,9 @@ const POST_REPLY = graphql(`
 `);
 const POST_REPLIES = graphql(`
   mutation PostReplies($inputs: [PostReplyInput!]!) {
-    postReplies(input: { replies: $inputs }) { results { message { ...MessageFields } error { ...ReplyErrorFields } } }
+    postReplies(input: { replies: $inputs, skipBusy: true }) {
+      results { message { ...MessageFields } error { ...ReplyErrorFields } skipped }
+    }
   }
 `);
 const START_REPLY = graphql(`
