@@ -15,6 +15,7 @@ import { gathering } from "./gather.ts";
 import { type Arguments, createAuthorize, createExecute, createRequest, type Fetch, type Request } from "./http.ts";
 import { type AgentOperations, agentOperations } from "./operations/agents.ts";
 import { type AssistantOperations, assistantOperations } from "./operations/assistants.ts";
+import { type OperatorOperations, operatorOperations } from "./operations/operator.ts";
 import { type PushOperations, pushOperations } from "./operations/pushes.ts";
 import { type ReplyOperations, replyOperations } from "./operations/replies.ts";
 import { type ThreadOperations, threadOperations } from "./operations/threads.ts";
@@ -37,6 +38,7 @@ export interface Client
     ApprovalOperations,
     AssistantOperations,
     FileOperations,
+    OperatorOperations,
     ThreadOperations,
     ReplyOperations,
     PushOperations,
@@ -95,6 +97,7 @@ export function createClient(options: ClientOptions): Client {
     ...pushOperations(request),
     ...questionOperations(transport),
     ...approvalOperations(transport),
+    ...operatorOperations(transport),
     ...files,
     request,
     subscribe: (document, ...[variables, signal]) => subscriptions.follow(document, () => variables, { signal }),

@@ -12,6 +12,7 @@ export type {
   AttachmentFieldsFragment as Attachment,
   DeliveryFieldsFragment as Delivery,
   MessageFieldsFragment as Message,
+  OverviewFieldsFragment as Overview,
   PushPanelFragment as PushPanel,
   ThreadFieldsFragment as Thread,
 } from "./generated/graphql.ts";
