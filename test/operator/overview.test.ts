@@ -49,6 +49,21 @@ test("a delivery is counted once as held however often it is tried, and once as 
   });
 });
 
+test("a reply is counted as sent once, also when a receipt then drops its file", async ({ world }) => {
+  const person = await world.person("telegram");
+  const thread = await person.thread({ on: ["telegram"] });
+  await world.reply(thread, "Here is the file");
+  await world.settled();
+  await world.admin.request(op.CURSORS);
+  // The first delivery's event is counted already. The second's two events are counted together.
+  await world.sql(`
+    insert into event (delivery_id, owner_id, thread_id, message_id, channel_id, state, reason, reason_params, attempts, parts_sent)
+    select each, owner_id, thread_id, message_id, channel_id, state, reason, '{"unsentFiles": 1}', 1, 1
+    from delivery, unnest(array[id, message_id, message_id]) each`);
+  await world.admin.request(op.CURSORS);
+  expect(await world.sql("select sum(sent)::int as sent from delivery_count")).toEqual([{ sent: 2 }]);
+});
+
 test("the overview lists what needs attention, the most urgent first, and not what somebody chose", async ({
   world,
 }) => {

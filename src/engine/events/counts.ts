@@ -20,12 +20,20 @@ export function countingOf(events: RawBuilder<unknown>): RawBuilder<unknown> {
       insert into counted_hold (delivery_id, channel_id, at)
       select delivery_id, channel_id, min(at) from ${events} where state = 'HELD' group by 1, 2
       on conflict do nothing returning channel_id, at
+    ), first_sends as (
+      -- A sent delivery has another such event when a receipt drops one of its files. That event has parameters.
+      select channel_id, min(at) as at from ${events} sent
+      where state = 'SENT' and (reason_params is null or not exists (
+        select from event where message_id = sent.message_id and position is not null
+          and delivery_id = sent.delivery_id and state = 'SENT' offset 0))
+      group by delivery_id, channel_id
     ), hourly as (
       insert into delivery_count as kept (hour, channel_id, sent, held, failed)
       select date_trunc('hour', at, 'UTC'), channel_id, count(*) filter (where state = 'SENT'),
         count(*) filter (where state = 'HELD'), count(*) filter (where state not in ('SENT', 'HELD'))
       from (
-        select channel_id, state, at from ${events} where state in ('SENT', 'FAILED', 'UNCONFIRMED') or reason = 'EXPIRED'
+        select channel_id, state, at from ${events} where state in ('FAILED', 'UNCONFIRMED') or reason = 'EXPIRED'
+        union all select channel_id, 'SENT', at from first_sends
         union all select channel_id, 'HELD', at from first_holds) changes
       group by 1, 2
       on conflict (hour, channel_id) do update

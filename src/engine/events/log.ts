@@ -67,7 +67,7 @@ export async function numberEvents(core: Core): Promise<void> {
           from unnest(array(select id from event where position is null order by id limit ${sql.lit(NUMBERED_AT_ONCE)}))
             with ordinality as next (id, place)
           where event.id = next.id
-          returning delivery_id, channel_id, state, reason, at
+          returning delivery_id, message_id, channel_id, state, reason, reason_params, at
         ), ${countingOf(sql`numbered`)}, counted as (select count(*)::int as count from numbered)
         update event_log set last_position = last_position + count from counted where count > 0 returning count`.execute(
         tx.db,
