@@ -43,12 +43,19 @@ test("lists by state, reason, channel, assistant or time, the metrics and the ov
     { channelId: "telegram", states: ["FAILED"] },
     { retryable: true },
     ...["PROVIDER_REFUSED", "QUIET_HOURS", "QUEUED", "FALLBACK", "PUSHED"].map((reason) => ({ reasons: [reason] })),
+    { states: ["FAILED"], reasons: ["ORIGIN_ANSWER"] },
+    { retryable: true, reasons: ["ORIGIN_ANSWER"] },
+    { states: ["SENT"], reasons: ["SEEN_IN_PORTAL"] },
     { assistantId: "idle", states: ["SENT"] },
     { since },
     {},
   ];
   const connection = await world.connection();
   async function costs() {
+    await world.sql(`
+      update delivery set state = case when seq % 3 = 1 then 'SKIPPED' else state end,
+        reason = case when seq % 3 = 1 then 'SEEN_IN_PORTAL' else 'ORIGIN_ANSWER' end::reason_code
+      where reason = 'PUSHED' and seq % 3 > 0`);
     await world.sql("vacuum analyze");
     const measured = {
       metrics: await buffersOf(connection, () => scrape(world)),

@@ -60,39 +60,50 @@ export function deliveriesMatching(access: Access, asked: ListFilter, page?: Pag
   }
 
   const channels = channelId ? sql`select ${channelId}::text as id` : channelsOf(matching({ ownerId }));
-  /** Reads one index range. `nulls last` selects these indexes over the primary key, if the planner sees the value. */
-  const range = (column: string, value: string): RawBuilder<unknown> => sql`(
-    select id from delivery where channel_id = channel.id and ${sql.ref(column)} = ${sql.lit(value)} and ${isWanted}
+  /** Reads one index range. `nulls last` selects these indexes over the primary key, if the planner sees the values. */
+  const read = ({ state, reason }: Range): RawBuilder<unknown> => sql`(
+    select id from delivery where channel_id = channel.id and listed_state = ${sql.lit(state)}
+      and ${reason ? sql`listed_reason = ${sql.lit(reason)}` : sql`true`} and ${isWanted}
     order by id desc nulls last limit ${newest})`;
   const ranges = rangesOf(filter);
   const listed = [
     sql`select null::uuid as id where false`,
-    ...[...new Set(ranges.states)].flatMap((state) => (state === "PENDING" ? [] : range("listedState", state))),
-    ...[...new Set(ranges.reasons)].map((reason) => range("listedReason", reason)),
+    ...ranges.filter(({ state }) => state !== "PENDING").map(read),
   ];
   const branches = [
     sql`select distinct found.id from (${channels}) channel, lateral (${sql.join(listed, sql` union all `)}) found`,
   ];
   // Pending deliveries are indexed with the sent ones. Without those, the waiting lanes are the shorter way.
-  if (ranges.states.includes("PENDING") && !ranges.states.includes("SENT")) {
+  const hasAllOf = (wanted: DeliveryState): boolean => ranges.some(({ state, reason }) => state === wanted && !reason);
+  if (hasAllOf("PENDING") && !hasAllOf("SENT")) {
     const isPending = sql`seq > lane.cursor and state = 'PENDING' and ${isWanted}`;
     branches.push(inLanes(sql`due_at is not null and ${matching({ ownerId })}`, isPending));
   }
   return sql.join(branches, sql` union `);
 }
 
-/** The states and the reasons among whose deliveries are all that match, and as few others as possible. */
-function rangesOf({ states, reasons, retryable }: ListFilter): {
-  states: readonly DeliveryState[];
-  reasons: readonly ReasonCode[];
-} {
-  if (reasons && !reasons.includes("PUSHED"))
-    return {
-      states: reasons.includes("QUEUED") ? ["PENDING"] : [],
-      reasons: reasons.filter((reason) => reason !== "QUEUED"),
-    };
-  if (retryable) return { states: ["FAILED", "UNCONFIRMED"], reasons: ["EXPIRED"] };
-  return { states: states ?? Object.values(DeliveryState), reasons: [] };
+/** A channel's deliveries in one state, or only those among them with one reason. */
+interface Range {
+  readonly state: DeliveryState;
+  readonly reason?: ReasonCode;
+}
+
+/** The two reasons that most deliveries have are left out of the index of reasons, and are found by their states. */
+const STATES_OF_UNLISTED: Partial<Record<ReasonCode, readonly DeliveryState[]>> = {
+  QUEUED: ["PENDING"],
+  PUSHED: ["SENT", "DELIVERED", "READ"],
+};
+
+/** The ranges that hold all the deliveries that match, and as few others as possible. */
+function rangesOf({ states, reasons, retryable }: ListFilter): Range[] {
+  const possible = retryable ? UNSENT_STATES : Object.values(DeliveryState);
+  const wanted = possible.filter((state) => states?.includes(state) ?? true);
+  if (!reasons)
+    return wanted.map((state) => (retryable && state === "SKIPPED" ? { state, reason: "EXPIRED" } : { state }));
+  return [...new Set(reasons)].flatMap((reason) => {
+    const own = STATES_OF_UNLISTED[reason];
+    return wanted.flatMap((state) => (!own ? { state, reason } : own.includes(state) ? { state } : []));
+  });
 }
 
 /** `offset 0` keeps the join a lookup for each lane. */
