@@ -1,7 +1,7 @@
 import { useSyncExternalStore } from "react";
 
 type Route = { page: "home" | "settings" | "questions" } | { page: "thread"; id: string; replyId: string | undefined };
-type Sheet = "panel" | "phone" | "newThread";
+type Sheet = "panel" | "phone";
 
 export const HOME = "#/";
 export const SETTINGS = "#/settings";

@@ -16,7 +16,7 @@ import { useLanguage, useWords } from "../words/words.tsx";
 import { FirstSteps } from "./first-steps.tsx";
 import { PageHeader } from "./page-header.tsx";
 import { Reconnecting } from "./reconnecting.tsx";
-import { threadHref, useRoute, useSheet } from "./route.ts";
+import { threadHref, useRoute } from "./route.ts";
 
 /** On a narrow screen the list of threads is a page of its own. */
 export function Shell(): ReactNode {
@@ -24,7 +24,7 @@ export function Shell(): ReactNode {
   const route = useRoute();
   const language = useLanguage();
   const sideBySide = useRoomFor("list");
-  const [creating, setCreating] = useSheet("newThread");
+  const [creating, setCreating] = useState(false);
   const lists = useThreadLists();
   const main = useRef<HTMLElement>(null);
   useBadge(lists.questions.ids?.length);

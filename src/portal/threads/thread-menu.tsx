@@ -5,6 +5,7 @@ import { useAction } from "../api/use-action.ts";
 import { clearDraft } from "../chat/drafts.ts";
 import { dequeueAll } from "../chat/outbox.ts";
 import type { OpenThreadFragment } from "../generated/graphql.ts";
+import { replacePage } from "../shell/dialog-history.ts";
 import { HOME } from "../shell/route.ts";
 import { IconButton } from "../ui/controls.tsx";
 import { Confirm } from "../ui/dialogs.tsx";
@@ -25,7 +26,7 @@ export function ThreadMenu({ thread }: { thread: OpenThreadFragment }): ReactNod
     if (!removed) return null;
     clearDraft(id);
     dequeueAll(id);
-    location.replace(HOME);
+    replacePage(HOME);
     return removed;
   };
   return (

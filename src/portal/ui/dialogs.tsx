@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { useOpenActions } from "../api/open-actions.ts";
+import { useCloseOnBack } from "../shell/dialog-history.ts";
 import { useWords } from "../words/words.tsx";
 import { IconButton } from "./controls.tsx";
 import { Notice } from "./states.tsx";
@@ -20,6 +21,8 @@ interface ModalProps {
 export function Modal({ title, kind = "dialog", opener, onClose, children }: ModalProps): ReactNode {
   const words = useWords().common;
   const [focused] = useState(document.activeElement as HTMLElement | null);
+  // A sheet has an entry of its own in the history, which outlasts a change of the window's width.
+  useCloseOnBack(onClose, kind === "dialog");
   return (
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Portal>

@@ -100,6 +100,12 @@ test("a phone has room for fingers, new lines, a working Back, and refused files
   await page.goBack();
   await page.getByRole("dialog").waitFor({ state: "detached" });
   await link(page, "Reise").click();
+  await button(page, "Aktionen für den Thread").click();
+  await page.getByRole("menuitem", { name: "Löschen" }).click();
+  await page.getByRole("dialog").waitFor();
+  await page.goBack();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  expect(page.url()).toContain(threadId);
 
   const field = page.getByRole("textbox");
   await field.pressSequentially("Eins\nZwei");
