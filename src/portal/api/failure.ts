@@ -27,6 +27,8 @@ export function failureOfCode(code: unknown): Failure {
       return "conflict";
     case "LIMIT_EXCEEDED":
       return "limit";
+    case "CURSOR_EXPIRED":
+      return "eventsExpired";
     case "UNAVAILABLE":
       return "unavailable";
     default:
@@ -45,5 +47,5 @@ export function isUnknownOutcome(failure: Failure): boolean {
 
 /** Whether asking again, unchanged, could succeed. */
 export function isTransient(failure: Failure): boolean {
-  return !["forbidden", "notFound", "badInput"].includes(failure);
+  return !["forbidden", "notFound", "badInput", "eventsExpired"].includes(failure);
 }

@@ -40,8 +40,8 @@ export function useRead<Data, Variables extends AnyVariables>(
 /** `useAction`, after which the views read again. */
 export function useChange<Data, Input>(
   document: TypedDocumentNode<Data, { input: Input }>,
-): [run: (input: Input) => Promise<Data | null>, busy: boolean] {
+): ReturnType<typeof useAction<Data, Input>> {
   const [run, busy] = useAction(document);
   const { refresh } = useInstallation();
-  return [(input) => run(input).finally(refresh), busy];
+  return [(input, handleFailure) => run(input, handleFailure).finally(refresh), busy];
 }

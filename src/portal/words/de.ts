@@ -30,6 +30,7 @@ export const de: Words = {
     dailyText: "Du hast die Textmenge für einen Tag erreicht. Spätestens in 24 Stunden kannst du wieder schreiben.",
     waitingTurns: "Zu viele deiner Nachrichten warten auf einen Assistenten. Stoppe einige oder sende diese später.",
     limit: "Das überschreitet eine Grenze: zu lang, zu viel oder zu schnell.",
+    eventsExpired: "Diese Ereignisse sind nicht mehr gespeichert.",
     unavailable: "Das ist im Moment nicht verfügbar.",
     unexpected: "Auf dem Server ist etwas schiefgegangen.",
     unreachable: "Der Server antwortet nicht.",

@@ -30,6 +30,7 @@ export const en = {
     dailyText: "You have reached the limit on text for one day. You can write again within 24 hours.",
     waitingTurns: "Too many of your messages wait for an assistant. Stop some, or send this one later.",
     limit: "That is over a limit: too long, too many or too fast.",
+    eventsExpired: "Those events are no longer kept.",
     unavailable: "That is not available at the moment.",
     unexpected: "Something went wrong on the server.",
     unreachable: "The server does not answer.",

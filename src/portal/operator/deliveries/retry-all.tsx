@@ -18,6 +18,7 @@ export function RetryAll({ filter, isOffered }: { filter: DeliveryFilter; isOffe
   const retryAll = async (): Promise<object | null> => {
     // With an end in the past, a retry that fails again is not picked up by the next call.
     const until = filter.until && filter.until < at ? filter.until : at;
+    setRetried(null);
     for (let total = 0; ; ) {
       const result = (await run({ filter: { ...filter, until } }))?.retryDeliveries;
       if (!result) return null;

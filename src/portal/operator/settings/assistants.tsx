@@ -29,7 +29,7 @@ export function Assistants(): ReactNode {
               />
             </div>
             <Editor action={all.edit} title={label} save={(entered) => save(id, entered)}>
-              <Input name="label" label={words.label} maxLength={LIMITS.nameCharacters} defaultValue={label} />
+              <Input name="label" label={all.label} maxLength={LIMITS.nameCharacters} defaultValue={label} />
               <Check name="offered" label={words.offered} defaultChecked={offered} />
             </Editor>
           </li>

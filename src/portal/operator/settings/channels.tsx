@@ -8,6 +8,7 @@ import { Count, Duration, Facts, Rows, Status } from "../parts.tsx";
 import { type Read, useChange } from "../use-read.ts";
 import { useOperatorWords } from "../words/words.ts";
 import { AssistantSelect, Check, Editor, type Entered, Input, Select } from "./form.tsx";
+import { AddHostedChannel } from "./hosted-channel.tsx";
 import { CONFIGURE_CHANNEL } from "./operations.ts";
 
 type Channel = SettingsQuery["channels"][number];
@@ -15,8 +16,9 @@ type Settings = NonNullable<Channel["settings"]>;
 
 export function Channels({ read }: { read: Read<SettingsQuery> }): ReactNode {
   const words = useOperatorWords().overview;
+  const taken = read.data?.channels.map(({ id }) => id);
   return (
-    <Section title={words.channels}>
+    <Section title={words.channels} action={<AddHostedChannel taken={taken} />}>
       <Rows read={read} items={setUpFirst} none={words.noChannels}>
         {(channel) => channel.settings && <ChannelRow key={channel.id} {...channel} settings={channel.settings} />}
       </Rows>

@@ -1,11 +1,14 @@
 import { type ComponentProps, type ReactNode, useRef, useState } from "react";
+import { LIMITS } from "../../api/limits.ts";
 import { DialogActions, Modal } from "../../ui/dialogs.tsx";
 import { Field } from "../../ui/field.tsx";
+import { useToast } from "../../ui/toast.tsx";
 import { useSubmit } from "../../ui/use-submit.ts";
 import { useWords } from "../../words/words.tsx";
 import { OptionList, type Options } from "../filters.tsx";
 import { useInstallation } from "../installation.ts";
 import { Action } from "../parts.tsx";
+import { useOperatorWords } from "../words/words.ts";
 
 /** What a form holds when it is sent. */
 export interface Entered {
@@ -34,6 +37,35 @@ export function Editor(props: EditorProps): ReactNode {
         <Action onClick={() => setOpen(true)}>{props.action}</Action>
         {isOpen && <Form {...props} onClose={() => setOpen(false)} />}
       </>
+    )
+  );
+}
+
+interface AdderProps {
+  readonly title: string;
+  /** The ids that are in use, under which the API would replace the settings. There is no button until they are known. */
+  readonly taken: readonly string[] | undefined;
+  readonly idField?: { readonly hint: string; readonly pattern?: string };
+  save(id: string, entered: Entered): Promise<object | null>;
+  readonly children: ReactNode;
+}
+
+/** An `Editor` for something new, which asks for its id first. */
+export function Adder({ title, taken, idField, save, children }: AdderProps): ReactNode {
+  const words = useOperatorWords().settings;
+  const toast = useToast();
+  const add = async (entered: Entered): Promise<object | null> => {
+    const id = entered.text("id") ?? "";
+    if (!taken?.includes(id)) return save(id, entered);
+    toast(words.idTaken(id));
+    return null;
+  };
+  return (
+    taken && (
+      <Editor action={title} title={title} save={add}>
+        <Input name="id" label={words.id} required maxLength={LIMITS.nameCharacters} {...idField} />
+        {children}
+      </Editor>
     )
   );
 }

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import { PORTAL } from "../../../vocabulary/portal.ts";
 import { Section } from "../../settings/section.tsx";
-import type { SettingsQuery } from "../generated/graphql.ts";
+import type { PutGatewayInput, SettingsQuery } from "../generated/graphql.ts";
 import { useChannels } from "../installation.ts";
 import { Facts, Rows } from "../parts.tsx";
 import { type Read, useChange } from "../use-read.ts";
 import { useOperatorWords } from "../words/words.ts";
-import { Checks, Editor, type Entered, Input } from "./form.tsx";
+import { Adder, Checks, Editor, type Entered, Input } from "./form.tsx";
 import { DELETE_GATEWAY, PUT_GATEWAY, ROTATE_GATEWAY } from "./operations.ts";
 import { ReceiverActions, useSecret } from "./receivers.tsx";
 
@@ -16,12 +16,36 @@ export function Gateways({ read }: { read: Read<SettingsQuery> }): ReactNode {
   const channelOf = useChannels();
   const [[put], [rotate], [remove]] = [useChange(PUT_GATEWAY), useChange(ROTATE_GATEWAY), useChange(DELETE_GATEWAY)];
   const [showSecretOf, secret] = useSecret();
-  const save = (id: string, { text, checked }: Entered): Promise<object | null> =>
-    put({ id, url: text("url") ?? "", channels: checked("channels") });
+  const inputOf = (id: string, { text, checked }: Entered): PutGatewayInput => ({
+    id,
+    url: text("url") ?? "",
+    channels: checked("channels"),
+  });
   // Only a channel with a module has a behaviour of its own.
   const hosted = read.data?.channels.filter(({ id, settings }) => id !== PORTAL && !settings?.behaviour) ?? [];
+  const fieldsOf = (gateway?: SettingsQuery["gateways"][number]): ReactNode => (
+    <>
+      <Input name="url" label={all.url} type="url" required defaultValue={gateway?.url} />
+      <Checks
+        name="channels"
+        label={overview.channels}
+        options={hosted.map((channel) => [channel.id, channelOf(channel.id).label])}
+        checked={gateway?.channels}
+      />
+    </>
+  );
+  const adder = hosted.length > 0 && (
+    <Adder
+      title={words.add}
+      taken={read.data?.gateways.map(({ id }) => id)}
+      idField={{ hint: words.idHint }}
+      save={(id, entered) => showSecretOf((handleFailure) => put(inputOf(id, entered), handleFailure))}
+    >
+      {fieldsOf()}
+    </Adder>
+  );
   return (
-    <Section title={words.title} intro={words.intro}>
+    <Section title={words.title} intro={words.intro} action={adder}>
       <Rows read={read} items={({ gateways }) => gateways} none={words.none}>
         {({ id, url, channels, connections }) => (
           <li key={id} className="entry">
@@ -38,17 +62,11 @@ export function Gateways({ read }: { read: Read<SettingsQuery> }): ReactNode {
             <ReceiverActions
               id={id}
               removeHint={words.removeHint}
-              rotate={() => showSecretOf(rotate({ id }))}
+              rotate={() => showSecretOf((handleFailure) => rotate({ id }, handleFailure))}
               remove={() => remove({ id })}
             >
-              <Editor action={all.edit} title={id} save={(entered) => save(id, entered)}>
-                <Input name="url" label={all.url} type="url" required defaultValue={url} />
-                <Checks
-                  name="channels"
-                  label={overview.channels}
-                  options={hosted.map((channel) => [channel.id, channelOf(channel.id).label])}
-                  checked={channels}
-                />
+              <Editor action={all.edit} title={id} save={(entered) => put(inputOf(id, entered))}>
+                {fieldsOf({ id, url, channels, connections })}
               </Editor>
             </ReceiverActions>
           </li>

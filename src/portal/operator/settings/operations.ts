@@ -11,11 +11,16 @@ export const SETTINGS = graphql(`
     }
     gateways { id url channels connections { id provider } }
     webhooks { id url types assistantId batchSize enabled lagSeconds lastError }
+    eventCursors { oldest }
   }
 `);
 
 export const CONFIGURE_CHANNEL = graphql(`
   mutation ConfigureChannel($input: ConfigureChannelInput!) { configureChannel(input: $input) { channel { id } } }
+`);
+
+export const PUT_HOSTED_CHANNEL = graphql(`
+  mutation PutHostedChannel($input: PutHostedChannelInput!) { putHostedChannel(input: $input) { channel { id } } }
 `);
 
 export const PUT_ASSISTANT = graphql(`

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { type Failure, isUnknownOutcome } from "../../api/failure.ts";
 import { CopyButton } from "../../ui/copy-button.tsx";
 import { Modal } from "../../ui/dialogs.tsx";
 import { useInstallation } from "../installation.ts";
@@ -8,22 +9,32 @@ import { useOperatorWords } from "../words/words.ts";
 // What gateways and webhooks share: a secret that signs what is sent to them, and their buttons.
 
 type Change = Promise<{ changed: { secret?: string | null } } | null>;
+type Send = (handleFailure: (failure: Failure) => boolean) => Change;
 
-/** `showSecretOf` passes a change through, and opens `dialog` if the change brought a new secret. */
-export function useSecret(): [showSecretOf: (change: Change) => Change, dialog: ReactNode] {
+/**
+ * `showSecretOf` sends a change that brings a new secret, and `dialog` then shows it. The secret is only in the answer,
+ * so without one the dialog says how to get another.
+ */
+export function useSecret(): [showSecretOf: (send: Send) => Change, dialog: ReactNode] {
   const words = useOperatorWords().settings;
-  const [secret, setSecret] = useState<string | null>();
-  const showSecretOf = async (change: Change): Change => {
-    const result = await change;
-    setSecret(result?.changed.secret);
+  const [shown, show] = useState<{ secret: string | null } | null>(null);
+  const showSecretOf = async (send: Send): Change => {
+    const result = await send((failure) => {
+      if (isUnknownOutcome(failure)) show({ secret: null });
+      return isUnknownOutcome(failure);
+    });
+    // A request that repeats one without an answer succeeds, and brings no secret.
+    if (result) show({ secret: result.changed.secret ?? null });
     return result;
   };
-  const dialog = secret && (
-    <Modal title={words.secret} onClose={() => setSecret(null)}>
-      <p className="muted">{words.secretHint}</p>
-      <p className="secret">
-        <code>{secret}</code> <CopyButton text={secret} />
-      </p>
+  const dialog = shown && (
+    <Modal title={words.secret} onClose={() => show(null)}>
+      <p className="muted">{shown.secret ? words.secretHint : words.secretLost}</p>
+      {shown.secret && (
+        <p className="secret">
+          <code>{shown.secret}</code> <CopyButton text={shown.secret} />
+        </p>
+      )}
     </Modal>
   );
   return [showSecretOf, dialog];

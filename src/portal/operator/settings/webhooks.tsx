@@ -1,14 +1,15 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { EVENT_TYPES } from "../../../vocabulary/events.ts";
 import { LIMITS } from "../../../vocabulary/limits.ts";
 import { Section } from "../../settings/section.tsx";
+import { Confirm } from "../../ui/dialogs.tsx";
 import { useToast } from "../../ui/toast.tsx";
 import type { SettingsQuery } from "../generated/graphql.ts";
 import { useAssistantLabels } from "../installation.ts";
 import { Action, Duration, Facts, Rows, Status } from "../parts.tsx";
 import { type Read, useChange } from "../use-read.ts";
 import { useOperatorWords } from "../words/words.ts";
-import { AssistantSelect, Checks, Editor, type Entered, Input } from "./form.tsx";
+import { Adder, AssistantSelect, Checks, Editor, type Entered, Input } from "./form.tsx";
 import { DELETE_WEBHOOK, PUT_WEBHOOK, ROTATE_WEBHOOK } from "./operations.ts";
 import { ReceiverActions, useSecret } from "./receivers.tsx";
 
@@ -21,34 +22,26 @@ export function Webhooks({ read }: { read: Read<SettingsQuery> }): ReactNode {
   const [[put], [rotate], [remove]] = [useChange(PUT_WEBHOOK), useChange(ROTATE_WEBHOOK), useChange(DELETE_WEBHOOK)];
   const [showSecretOf, secret] = useSecret();
 
-  const refuse = async (sentence: string): Promise<null> => {
-    toast(sentence);
+  const save = async (id: string, { text, number, checked }: Entered, isNew = false): Promise<object | null> => {
+    const input = {
+      id,
+      url: text("url") ?? "",
+      types: checked("types"),
+      assistantId: text("assistantId"),
+      batchSize: number("batchSize") ?? undefined,
+    };
+    if (input.types.length > 0) return isNew ? showSecretOf((handleFailure) => put(input, handleFailure)) : put(input);
+    toast(words.needsType);
     return null;
   };
-  const save = (id: string, { text, number, checked }: Entered): Promise<object | null> => {
-    const types = checked("types");
-    if (types.length === 0) return refuse(words.needsType);
-    const settings = {
-      url: text("url") ?? "",
-      types,
-      assistantId: text("assistantId"),
-      batchSize: number("batchSize"),
-    };
-    return showSecretOf(put({ id, ...settings }));
-  };
-  // Under an id that is in use, the API would replace that webhook's settings.
-  const add = (entered: Entered): Promise<object | null> => {
-    const id = entered.text("id") ?? "";
-    return read.data?.webhooks.some((other) => other.id === id) ? refuse(words.idTaken(id)) : save(id, entered);
-  };
-  const toggle = ({ id, url, types, assistantId, batchSize, enabled }: Webhook): void =>
-    void put({ id, url, types, assistantId, batchSize, enabled: !enabled });
-
   const adder = (
-    <Editor action={words.add} title={words.add} save={add}>
-      <Input name="id" label={all.id} required maxLength={LIMITS.nameCharacters} />
+    <Adder
+      title={words.add}
+      taken={read.data?.webhooks.map(({ id }) => id)}
+      save={(id, entered) => save(id, entered, true)}
+    >
       <WebhookFields />
-    </Editor>
+    </Adder>
   );
   return (
     <Section title={words.title} intro={words.intro} action={adder}>
@@ -59,10 +52,10 @@ export function Webhooks({ read }: { read: Read<SettingsQuery> }): ReactNode {
             <ReceiverActions
               id={webhook.id}
               removeHint={words.removeHint}
-              rotate={() => showSecretOf(rotate({ id: webhook.id }))}
+              rotate={() => showSecretOf((handleFailure) => rotate({ id: webhook.id }, handleFailure))}
               remove={() => remove({ id: webhook.id })}
             >
-              <Action onClick={() => toggle(webhook)}>{webhook.enabled ? words.pause : words.resume}</Action>
+              <PauseOrResume webhook={webhook} oldest={read.data?.eventCursors.oldest} />
               <Editor action={all.edit} title={webhook.id} save={(entered) => save(webhook.id, entered)}>
                 <WebhookFields webhook={webhook} />
               </Editor>
@@ -72,6 +65,35 @@ export function Webhooks({ read }: { read: Read<SettingsQuery> }): ReactNode {
       </Rows>
       {secret}
     </Section>
+  );
+}
+
+/** A webhook whose events have expired cannot go on where it was. It can from `oldest`, once the admin accepts the gap. */
+function PauseOrResume({ webhook, oldest }: { webhook: Webhook; oldest: string | undefined }): ReactNode {
+  const words = useOperatorWords().settings.webhook;
+  const [put] = useChange(PUT_WEBHOOK);
+  const [hasGap, setHasGap] = useState(false);
+  const { id, url, types, assistantId, batchSize, enabled } = webhook;
+  const settings = { id, url, types, assistantId, batchSize };
+  const toggle = (): void =>
+    void put({ ...settings, enabled: !enabled }, (failure) => {
+      setHasGap(failure === "eventsExpired");
+      return failure === "eventsExpired";
+    });
+  return (
+    <>
+      <Action onClick={toggle}>{enabled ? words.pause : words.resume}</Action>
+      {hasGap && (
+        <Confirm
+          title={words.gapTitle(id)}
+          action={words.resume}
+          onConfirm={() => put({ ...settings, after: oldest })}
+          onClose={() => setHasGap(false)}
+        >
+          {words.gapHint}
+        </Confirm>
+      )}
+    </>
   );
 }
 
