@@ -5,7 +5,6 @@ import type { Question } from "../threads/end-question.ts";
 import type { Message } from "../threads/messages.ts";
 import { titleIfUntitled } from "../threads/titles.ts";
 import { addToTurn } from "../turns/enqueue.ts";
-import { gatherMore } from "../turns/readiness.ts";
 import { type ChosenThread, type Conversation, chooseThread, threadOfQuestion } from "./choose-thread.ts";
 import { recordFiles } from "./inbound-files.ts";
 import { type InboundMessage, queueNoticeTo } from "./inbound-message.ts";
@@ -33,9 +32,9 @@ export async function addToThread(
   await titleIfUntitled(tx, thread, title);
   if (behaviour.answer === "POST") await tellOfDeletion(tx, message, link, chosen);
   const source = await turnSourceOf(tx, message, link, { conversation, thread });
-  const stored = await addToTurn(tx, thread, source, { text: textOf(event, wording), inReplyTo });
+  const gathering = { queue: queueOfChat(channel.id, event.chat), withinMs: event.moreWithinMs };
+  const stored = await addToTurn(tx, thread, source, { text: textOf(event, wording), inReplyTo }, { gathering });
   await recordFiles(tx, message, thread.id, { messageId: stored.id, conversationId: conversation.id });
-  if (stored.turnId) await gatherMore(tx, stored.turnId, queueOfChat(channel.id, event.chat), event.moreWithinMs);
   return stored;
 }
 

@@ -34,7 +34,7 @@ export async function hear(
   const { event, position, receivedAt } = message;
   const place = { ownerId: link.ownerId, channelId: link.channelId, chat: event.chat, conversation };
   const previousPosition = Number(link.lastInboundPosition);
-  const facts = await loadFacts(tx, place, { event, position, receivedAt, previousPosition });
+  const facts = await loadFacts(tx, place, { event, position, receivedAt, previousPosition }, link.hasRecentWait);
   return facts && { message, link, place, facts };
 }
 

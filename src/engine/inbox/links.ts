@@ -1,52 +1,69 @@
 import assert from "node:assert";
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import type { Row } from "../../db/database.ts";
+import { tryLockOf } from "../../db/locks.ts";
 import { NOW } from "../../db/sql.ts";
 import { lookup, type Statement, statement } from "../../db/statements.ts";
 import { after, earliest } from "../../util/time.ts";
 import type { Tx } from "../core.ts";
 import { recordEvent } from "../events/record.ts";
+import { hasRecentWaitOf } from "../questions/chat-history.ts";
 import { lockPerson, takeLock } from "../transactions/locks.ts";
+import { hasTooManyWaitingOf } from "../turns/enqueue.ts";
 import type { InboundMessage } from "./inbound-message.ts";
 
+/** What is under way for a link's owner. For most messages all of it is false, and saves a statement each. */
+interface UnderWay {
+  readonly hasRecentWait: boolean;
+  readonly hasTooManyWaiting: boolean;
+  readonly hasWaitingLane: boolean;
+}
+
 export type Link = Row<"personChannel"> &
-  Pick<Row<"person">, "locale" | "hasLocale"> & { readonly isCodeLive: boolean };
+  Pick<Row<"person">, "locale" | "hasLocale"> &
+  UnderWay & { readonly isCodeLive: boolean };
+
+type LinkName = { address: string } | { chat: string } | { codeHash: string };
 
 /** Keeps anyone from linking these addresses until the transaction ends. Take this lock before any person's. */
 export async function lockAddresses(tx: Tx, channelId: string, addresses: readonly string[]): Promise<void> {
   for (const address of addresses.toSorted()) await takeLock(tx, "address", `${channelId}:${address}`);
 }
 
-function linkBy(column: string): Statement<{ channelId: string; value: string }, Link> {
-  return lookup(
-    { channelId: "text", value: "text" },
-    sql`select person_channel.*, locale, has_locale, (code_expires_at > ${NOW}) is true as is_code_live
-      from person_channel join person on person.id = owner_id
-      where channel_id = "channelId" and ${sql.ref(column)} = item.value`,
-  );
+/** A lookup of `columns` for the link that has a name on a channel. */
+function linkLookup<Found>(
+  columns: RawBuilder<unknown>,
+): (tx: Tx, channelId: string, name: LinkName) => Promise<Found | undefined> {
+  const by = (column: string): Statement<{ channelId: string; value: string }, Found> =>
+    lookup(
+      { channelId: "text", value: "text" },
+      sql`select ${columns} from person_channel join person on person.id = owner_id
+        where channel_id = "channelId" and ${sql.ref(column)} = item.value`,
+    );
+  const lookups = { address: by("address"), chat: by("chat"), codeHash: by("code_hash") };
+  return async (tx, channelId, name) => {
+    const [[kind, value]] = Object.entries(name) as [[keyof typeof lookups, string]];
+    return (await lookups[kind](tx.db, { channelId, value }))[0];
+  };
 }
 
-const LINK_BY = { address: linkBy("address"), chat: linkBy("chat"), codeHash: linkBy("code_hash") };
+const OWNER = sql<string>`person.id`;
 
-export async function findLink(
-  tx: Tx,
-  channelId: string,
-  by: { address: string } | { chat: string } | { codeHash: string },
-): Promise<Link | undefined> {
-  const [[column, value]] = Object.entries(by) as [[keyof typeof LINK_BY, string]];
-  return (await LINK_BY[column](tx.db, { channelId, value }))[0];
-}
+export const findLink = linkLookup<Link>(sql`
+  person_channel.*, locale, has_locale, (code_expires_at > ${NOW}) is true as is_code_live,
+  ${hasRecentWaitOf(OWNER)} as has_recent_wait, ${hasTooManyWaitingOf(OWNER)} as has_too_many_waiting,
+  exists (select from lane where owner_id = ${OWNER} and due_at is not null) as has_waiting_lane`);
 
-/** Takes the lock of the link's owner, and reads the link again under that lock. */
-export async function lockLink(
-  tx: Tx,
-  channelId: string,
-  by: Parameters<typeof findLink>[2],
-): Promise<Link | undefined> {
-  const found = await findLink(tx, channelId, by);
-  if (!found) return undefined;
-  await lockPerson(tx, found.ownerId);
-  return findLink(tx, channelId, by);
+const tryLockOwner = linkLookup<Pick<Link, "ownerId"> & { isHeld: boolean }>(
+  sql`owner_id, ${tryLockOf("person", OWNER)} as is_held`,
+);
+
+/** Takes the lock of the link's owner, and then reads the link. */
+export async function lockLink(tx: Tx, channelId: string, name: LinkName): Promise<Link | undefined> {
+  const owner = await tryLockOwner(tx, channelId, name);
+  if (!owner) return undefined;
+  if (!owner.isHeld) await lockPerson(tx, owner.ownerId);
+  return findLink(tx, channelId, name);
 }
 
 interface Inbound extends Pick<Link, "ownerId" | "channelId" | "address" | "chat" | "route"> {

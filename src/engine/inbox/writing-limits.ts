@@ -1,7 +1,6 @@
 import { wordingFor } from "../../language/speak.ts";
 import type { Tx } from "../core.ts";
 import { countText } from "../people/daily-text.ts";
-import { hasTooManyWaiting } from "../turns/enqueue.ts";
 import { type InboundMessage, queueNoticeTo } from "./inbound-message.ts";
 import type { Link } from "./links.ts";
 import { textOf } from "./message-text.ts";
@@ -13,7 +12,7 @@ export async function checkWritingLimits(
   message: InboundMessage,
   link: Link,
 ): Promise<EventOutcome | undefined> {
-  if (await hasTooManyWaiting(tx, link.ownerId)) {
+  if (link.hasTooManyWaiting) {
     await queueNoticeTo(tx, message, link, (notices) => notices.tooManyWaiting);
     return rejected("too_many_waiting", link.ownerId);
   }

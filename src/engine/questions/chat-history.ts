@@ -1,7 +1,6 @@
 import { type RawBuilder, sql } from "kysely";
 import type { Row } from "../../db/database.ts";
 import { fromNow } from "../../db/sql.ts";
-import { lookup } from "../../db/statements.ts";
 import { after, DAY_MS, MINUTE_MS } from "../../util/time.ts";
 import type { Tx } from "../core.ts";
 import { standaloneOf } from "../delivery/due.ts";
@@ -74,18 +73,14 @@ export function isWhileTyping(column: RawBuilder<unknown>, writtenAt: Date): Raw
   return sql`${column} between ${after(writtenAt, -STILL_TYPING_MS)} and ${fromNow(STILL_TYPING_MS)}`;
 }
 
-const findRecentWait = lookup<Pick<PersonsChat, "ownerId">>(
-  { ownerId: "text" },
-  sql`select from question where owner_id = "ownerId" and (ended_at is null or ended_at > ${fromNow(-DAY_MS)})
-    union all select from approval where owner_id = "ownerId" and state = 'OPEN' limit 1`,
-);
-
 /**
  * Whether the person has a recent question, or a turn that waits for an approval. False for most messages, which then
  * need none of the other reads.
  */
-export async function hasRecentWait(tx: Tx, ownerId: string): Promise<boolean> {
-  return (await findRecentWait(tx.db, { ownerId })).length > 0;
+export function hasRecentWaitOf(ownerId: RawBuilder<string>): RawBuilder<boolean> {
+  return sql`exists (
+    select from question where owner_id = ${ownerId} and (ended_at is null or ended_at > ${fromNow(-DAY_MS)})
+    union all select from approval where owner_id = ${ownerId} and state = 'OPEN')`;
 }
 
 async function latestOf(tx: Tx, shown: RawBuilder<unknown>): Promise<Shown | null> {

@@ -6,7 +6,6 @@ import { questionIdOf } from "../delivery/render/question.ts";
 import { endQuestion, IS_OVERDUE, type Question } from "../threads/end-question.ts";
 import {
   hasLostThread,
-  hasRecentWait,
   isAnsweredIn,
   isInBranch,
   isWhileTyping,
@@ -31,13 +30,18 @@ export interface LoadedFacts extends Facts {
 }
 
 /** Undefined for a message that can concern no question, as most cannot. The caller holds the owner's lock. */
-export async function loadFacts(tx: Tx, place: Place, heard: Heard): Promise<LoadedFacts | undefined> {
+export async function loadFacts(
+  tx: Tx,
+  place: Place,
+  heard: Heard,
+  hasRecentWait: boolean,
+): Promise<LoadedFacts | undefined> {
   const { event } = heard;
   // Only the first id names the very message. A mail also lists all the earlier mails of its thread.
   const [quoted] = event.quoted;
   const isPress = event.buttonId !== undefined;
   const quotedId = (!isPress && quoted !== undefined && (await replyWithProviderId(tx, place, quoted))) || null;
-  if (!isPress && !quotedId && !(await hasRecentWait(tx, place.ownerId))) return undefined;
+  if (!isPress && !quotedId && !hasRecentWait) return undefined;
 
   const lastInChat = !isPress && quoted === undefined && event.personal ? await lastReplyIn(tx, place) : null;
   const lastInBranch = isPress || (quotedId && !event.quotesRoot) ? null : await lastReplyInBranch(tx, place);

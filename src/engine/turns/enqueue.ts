@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import { v7 as newId } from "uuid";
 import type { Row } from "../../db/database.ts";
 import { NOW } from "../../db/sql.ts";
@@ -8,6 +8,7 @@ import type { Tx } from "../core.ts";
 import { addMessage, type Message, type NewMessage } from "../threads/messages.ts";
 import type { Thread } from "../threads/threads.ts";
 import { announceWaiting, beginWaiting, UNATTENDED_AT } from "../threads/turn-queue.ts";
+import { type Gathering, gatherMore } from "./readiness.ts";
 
 export const RECENT_PUSHES_MAX = 5;
 
@@ -35,7 +36,7 @@ export async function addToTurn(
   thread: Thread,
   source: TurnSource,
   content: Pick<NewMessage, "text" | "files" | "key" | "keyDigest" | "inReplyTo">,
-  { isAnswer = false } = {},
+  { isAnswer, gathering }: { isAnswer?: boolean; gathering?: Gathering } = {},
 ): Promise<Message> {
   const written = { ...content, role: "PERSON", status: "COMPLETED", via: source.channelId } as const;
   if (!thread.takesTurns) return addMessage(tx, thread, written);
@@ -47,8 +48,9 @@ export async function addToTurn(
     const turn = { ...source, id: turnId, threadId, ownerId, assistantId, position: message.position };
     const [added] = await insertTurn(tx.db, turn);
     if (added?.isCurrent) await beginWaiting(tx, turn);
-    return message;
   }
+  if (gathering && (gathering.withinMs || open?.gatherUntil)) await gatherMore(tx, turnId, gathering);
+  if (!open) return message;
   if (source.recentPushIds.length > 0) {
     const recentPushIds = [...new Set([...open.recentPushIds, ...source.recentPushIds])].slice(-RECENT_PUSHES_MAX);
     // This message may be meant for whoever pushed, so the person is told anew if nobody reads it.
@@ -60,15 +62,19 @@ export async function addToTurn(
   return message;
 }
 
-const findLastThatFits = lookup<Pick<Thread, "ownerId">>(
+/** Whether so many of the person's turns wait that a further message is refused. An answer to a question never is. */
+export function hasTooManyWaitingOf(ownerId: RawBuilder<string>): RawBuilder<boolean> {
+  return sql`exists (select from turn where owner_id = ${ownerId} and state = 'WAITING'
+    offset ${sql.lit(LIMITS.waitingTurnsOfPerson - 1)})`;
+}
+
+const findIfTooMany = lookup<Pick<Thread, "ownerId">>(
   { ownerId: "text" },
-  sql`select from (select from turn where owner_id = "ownerId" and state = 'WAITING'
-    offset ${sql.lit(LIMITS.waitingTurnsOfPerson - 1)} limit 1) last`,
+  sql`select where ${hasTooManyWaitingOf(sql`"ownerId"`)}`,
 );
 
-/** Whether so many of the person's turns wait that a further message is refused. An answer to a question never is. */
 export async function hasTooManyWaiting(tx: Tx, ownerId: string): Promise<boolean> {
-  return (await findLastThatFits(tx.db, { ownerId })).length > 0;
+  return (await findIfTooMany(tx.db, { ownerId })).length > 0;
 }
 
 const insertTurn = statement<

@@ -21,13 +21,19 @@ const setGathering = statement<{ turnId: string; queue?: string; withinMs?: numb
   { turnId: "uuid", queue: "text", withinMs: "float8" },
   (item) => sql`
     with ${item} update turn set gather_queue = queue, gather_until = ${NOW} + "withinMs" * interval '1 millisecond'
-    from item where id = "turnId" and (queue is not null or gather_until is not null)`,
+    from item where id = "turnId"`,
 );
+
+/** Where the rest of an album or a split text comes in, and within what time, if a message announces any. */
+export interface Gathering {
+  readonly queue: string;
+  readonly withinMs: number | undefined;
+}
 
 /**
  * Keeps a turn from being offered while more of the same act may come in on this inbox queue. A message that announces
  * no more, such as the end of a text that was split, ends the wait.
  */
-export async function gatherMore(tx: Tx, turnId: string, queue: string, withinMs: number | undefined): Promise<void> {
+export async function gatherMore(tx: Tx, turnId: string, { queue, withinMs }: Gathering): Promise<void> {
   await setGathering(tx.db, withinMs ? { turnId, queue, withinMs: Math.min(withinMs, GATHER_MS_MAX) } : { turnId });
 }
