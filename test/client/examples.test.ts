@@ -28,7 +28,7 @@ test("the complete assistant is under 50 lines, answers in both modes, and exits
 });
 
 test("the shorter examples post, explain and follow deliveries", async ({ world }) => {
-  const [opening, following] = await examplesIn("reference/client");
+  const [opening, , following] = await examplesIn("reference/client");
   const [, unasked] = await examplesIn("building/assistants");
   const person = await world.person("telegram");
   await person.rule("tag:ops", "telegram");

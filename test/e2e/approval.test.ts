@@ -12,9 +12,7 @@ import { launch, scratchDatabase, scratchFolder } from "../support/scratch.ts";
 async function startAgent(env: Record<string, string>, printed: string[]) {
   const [, example] = /^```js\n(.*?)^```/ms.exec(await readFile("README.md", "utf8"));
   const agent = runExample(
-    `import { createClient } from "threadcast/client";
-    const client = createClient({ url: process.env.THREADCAST_URL, token: process.env.THREADCAST_TOKEN });
-    const deploy = async () => (console.log("deployed"), "It is live.");
+    `const deploy = async () => (console.log("deployed"), "It is live.");
     ${example}`,
     env,
   );

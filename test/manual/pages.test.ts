@@ -6,7 +6,7 @@ import { extending } from "./ledger/extending.ts";
 import { operating } from "./ledger/operating.ts";
 import { reference } from "./ledger/reference.ts";
 import { using } from "./ledger/using.ts";
-import { blocksOf, brokenLinksIn, pagesIn } from "./support/pages.ts";
+import { blocksOf, brokenLinksIn, linksOf, pagesIn } from "./support/pages.ts";
 
 const LEDGER = { ...using, ...building, ...operating, ...extending, ...reference };
 const PAGES = pagesIn(".");
@@ -16,6 +16,11 @@ const RULES = specifiedRules.filter((rule) => rule !== NoUnusedFragmentsRule && 
 
 test("every link leads to a file, and to a heading in it", () => {
   expect(brokenLinksIn(".")).toEqual([]);
+});
+
+test("the index lists every page", () => {
+  const listed = ["README.md", "docs/README.md", ...linksOf("docs/README.md").map(({ file }) => file)];
+  expect(PAGES.filter((page) => !listed.includes(page))).toEqual([]);
 });
 
 test("the ledger names only pages that exist", () => {
