@@ -15,6 +15,7 @@ const SLOW = [
   "test/files/stores.test.ts",
   "test/http/{graphiql,plain-manual}.test.ts",
   "test/inbox/{failures,gateway-example,intake}.test.ts",
+  "test/manual/!(pages).test.ts",
   "test/questions/{failures,hook,mcp,shell}.test.ts",
   // Crowds, and long searches through random or hostile input.
   "test/channels/*/{budget,properties}.test.ts",
