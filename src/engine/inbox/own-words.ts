@@ -1,8 +1,11 @@
 import type { MessageEvent } from "../../channels/kit/events.ts";
+import type { Row } from "../../db/database.ts";
 import type { Post } from "../../db/json-columns.ts";
+import { wordingFor } from "../../language/speak.ts";
 import { digestOf, truncate } from "../../util/text.ts";
 import { comparable } from "../../vocabulary/choices.ts";
 import { LIMITS } from "../../vocabulary/limits.ts";
+import { assistantOf } from "../catalog/thread-assistant.ts";
 import type { Tx } from "../core.ts";
 import { DELIVERY_SHOWN } from "../delivery/outbound.ts";
 import type { InboundMessage } from "./inbound-message.ts";
@@ -13,6 +16,10 @@ import type { Link } from "./links.ts";
 
 /** Shorter words, such as "of" and "de", stand in names and in questions alike. */
 const TELLING_WORD_CHARACTERS = 3;
+
+type QuotedReply = Pick<Row<"outbound">, "operation"> &
+  Pick<Row<"message">, "text"> &
+  Pick<Row<"thread">, "title" | "assistantId" | "topics">;
 
 interface Asked {
   readonly post: Post;
@@ -45,22 +52,28 @@ export async function withOwnWords(tx: Tx, message: InboundMessage, link: Link):
     const words = [...unsigned(event.editablePress.words.split("\n")), ...doubted].join("\n").trim();
     return changed({ editablePress: { ...event.editablePress, words } });
   }
-  const asked = await quotedQuestion(tx, message, link);
-  const inHistory = asked && event.history ? message.channel.transport?.wordsAddedTo?.(event.history, asked.post) : [];
-  const added = [...doubted.filter((line) => !event.text.includes(line.trim())), ...unsigned(inHistory ?? [])].join(
+  const reply = await quotedReply(tx, message, link);
+  const post = reply?.operation;
+  const asked = reply && post?.type === "post" && post.question ? { post, title: reply.title } : undefined;
+  const inHistory = reply ? linesAddedTo(tx, message, link, reply) : null;
+  const ownInHistory = unsigned(inHistory ?? []);
+  // Only a question is sure to be known as it was sent. Any other reply may have been edited or its thread renamed, so
+  // lines that differ need not be the person's, and the whole history comes along as a quotation.
+  const mayHoldOwnWords = inHistory === null || (!asked && ownInHistory.length > 0);
+  const excerpts = mayHoldOwnWords ? excerptsWithHistory(event) : event.excerpts;
+  const added = [...doubted.filter((line) => !event.text.includes(line.trim())), ...(asked ? ownInHistory : [])].join(
     "\n",
   );
   const subject = asked && isRetitled(event, asked) ? event.echoedTitle : undefined;
   // A quotation of something other than the question may be what the person's words are about.
-  const cannotAnswer =
-    event.cannotAnswer || subject !== undefined || (inHistory === null && Boolean(event.excerpts?.length));
+  const cannotAnswer = event.cannotAnswer || subject !== undefined || (Boolean(event.history) && mayHoldOwnWords);
   if (subject || added || doubted.length > 0) {
     const text = truncate([subject, event.text, added].filter(Boolean).join("\n\n"), LIMITS.textCharacters);
-    return changed({ text, bareText: undefined, cannotAnswer });
+    return changed({ text, bareText: undefined, excerpts, cannotAnswer });
   }
   const [first = "", ...rest] = (event.bareText ?? event.text).split("\n");
   const bareText = link.signatureDigests.length > 0 ? [first, ...unsigned(rest)].join("\n").trim() : event.bareText;
-  return changed({ bareText, cannotAnswer });
+  return changed({ bareText, excerpts, cannotAnswer });
 }
 
 /**
@@ -85,26 +98,45 @@ async function doubtedLines(tx: Tx, lines: string[], link: Link): Promise<string
 }
 
 /** Only a message that repeats what it answers needs this read. */
-async function quotedQuestion(
+async function quotedReply(
   tx: Tx,
   { channel, event }: InboundMessage,
   { ownerId }: Link,
-): Promise<Asked | undefined> {
+): Promise<QuotedReply | undefined> {
   const [providerId] = event.quoted;
   if (providerId === undefined || !(event.history || event.echoedTitle)) return undefined;
-  const sent = await tx.db
-    .selectFrom("outbound")
-    .innerJoin("delivery", (join) => join.on("delivery.id", "=", DELIVERY_SHOWN))
-    .innerJoin("thread", "thread.id", "delivery.threadId")
-    .select(["outbound.operation", "thread.title"])
-    .where("outbound.providerId", "=", providerId)
-    .where("outbound.channelId", "=", channel.id)
-    // A reminder that has been sent names no chat.
-    .where((where) => where("outbound.chat", "=", event.chat).or("outbound.ownerId", "=", ownerId))
-    .executeTakeFirst();
-  return sent?.operation?.type === "post" && sent.operation.question
-    ? { post: sent.operation, title: sent.title }
-    : undefined;
+  return (
+    tx.db
+      .selectFrom("outbound")
+      .innerJoin("delivery", (join) => join.on("delivery.id", "=", DELIVERY_SHOWN))
+      .innerJoin("thread", "thread.id", "delivery.threadId")
+      .innerJoin("message", "message.id", "delivery.messageId")
+      .select(["outbound.operation", "message.text", "thread.title", "thread.assistantId", "thread.topics"])
+      .where("outbound.providerId", "=", providerId)
+      .where("outbound.channelId", "=", channel.id)
+      // A reminder that has been sent names no chat.
+      .where((where) => where("outbound.chat", "=", event.chat).or("outbound.ownerId", "=", ownerId))
+      .executeTakeFirst()
+  );
+}
+
+/** The lines of the history that the reply did not have. Null if the two cannot be compared. */
+function linesAddedTo(tx: Tx, { channel, event }: InboundMessage, link: Link, reply: QuotedReply): string[] | null {
+  const { transport } = channel;
+  const { history, sender: address, chat, branch, route } = event;
+  if (!history || !transport?.wordsAddedTo) return [];
+  if (reply.operation?.type === "post") return transport.wordsAddedTo(history, reply.operation);
+  // A reply that went as one message was not stored as it was sent. It is rendered again, with its longest heading.
+  const label = assistantOf(tx.catalog.current, reply)?.label ?? wordingFor(link.locale).unnamedAssistant;
+  const again = { heading: `${label} ↪ ${reply.title}`, markdown: reply.text, overflowNote: "" };
+  const [part] = transport.render(again, { address, chat, branch, route });
+  return part ? transport.wordsAddedTo(history, part) : null;
+}
+
+/** The excerpts with the history among them, unless the channel has kept it as one. */
+function excerptsWithHistory({ excerpts, history }: MessageEvent): MessageEvent["excerpts"] {
+  if (!history || excerpts?.some(({ kind }) => kind === "quote")) return excerpts;
+  return [...(excerpts ?? []), { kind: "quote", text: history }];
 }
 
 /** Whether the subject has a word that the thread's title did not give it, or is a choice in that title's place. */

@@ -95,6 +95,31 @@ test("words in the subject or the signature, or in or under the history, make a 
   }
 });
 
+test("words in the history of a mail that was no question reach the thread, and an untouched history is cut", async () => {
+  const mail = await asked();
+  await shared.world.reply(mail.chat.threadId, QUESTION);
+  await shared.world.settled();
+  const { id, plain } = mail.chat.last();
+  const unquoted = `${"_".repeat(32)}\nFrom: Assistant <${OWN}>\nSent: Monday\nSubject: A thread\n\n${plain}`;
+  const quoted = `On Mon, 5 Jan 2026 at 09:00, Assistant <${OWN}> wrote:\n${plain.replace(/^/gm, "> ")}`;
+  const read = async (history: string, answered = id) => {
+    await mail.reply(`Thanks\n\n${history}`, { "In-Reply-To": answered, References: id });
+    return (await mail.written()).at(-1);
+  };
+  for (const history of [unquoted, quoted]) {
+    expect(await read(`${history}\n\n${NOTICE}`)).toBe("Thanks");
+    expect(await read(history.replace("Restart", "Restart, but ask Ben first"))).toMatch(/ask Ben first.*Thanks$/s);
+  }
+  expect(await read(`${unquoted}\n\nAnd tell Cy.`)).toContain("And tell Cy.");
+  expect(await read(`${unquoted}\n\nAnd tell Di.`, "<unknown@example.com>")).toContain("And tell Di.");
+});
+
+test("a question's history that has lost every line of the question makes a choice no answer", async () => {
+  const mail = await asked();
+  await mail.reply(`Yes\n\nOn Mon, 5 Jan 2026 at 09:00, Assistant <${OWN}> wrote:\n> Only on the blue cluster`);
+  expect([await mail.state(), ...(await mail.written())]).toEqual(["OPEN", expect.stringContaining("blue cluster")]);
+});
+
 test("a reply that repeats the question's subject counts after the thread was renamed", async () => {
   const mail = await asked();
   await mail.chat.person.request(op.UPDATE_THREAD, { input: { id: mail.chat.threadId, title: "Release" } });
