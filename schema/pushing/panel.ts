@@ -1,14 +1,16 @@
 import { ThreadGone } from "../../src/engine/api-errors.ts";
 import type { ThreadChannelState, ThreadChannelView } from "../../src/engine/delivery/load-state.ts";
+import { countHeldReplies } from "../../src/engine/people/settings.ts";
 import { previewReply } from "../../src/engine/push/preview.ts";
 import { boundaryOf, membershipOf, rulesInForce } from "../../src/engine/push/push-set.ts";
 import type { Thread as ThreadRow } from "../../src/engine/threads/threads.ts";
 import { resetThreadPush, setThreadPush } from "../../src/engine/threads/toggle.ts";
 import type { PushMode as Mode, PushSource as Source } from "../../src/vocabulary/enums.ts";
 import { allow, builder, CACHE_ID, enumOf, payloadOf } from "../builder.ts";
-import { type Context, isNamedAssistant, ownAccessOf } from "../context.ts";
+import { type Context, callerOf, isNamedAssistant, ownAccessOf } from "../context.ts";
 import { Delivery } from "../deliveries/deliveries.ts";
-import { channelId, parse } from "../input.ts";
+import { channelId, id, parse } from "../input.ts";
+import { SCAN_COST } from "../plugins/cost.ts";
 import { readableThread, Thread, ThreadInput, threadIdOf } from "../threads/threads.ts";
 import { Channel } from "./channels.ts";
 import { Decision, Health, withSentence } from "./decisions.ts";
@@ -142,6 +144,23 @@ const SetThreadPushInput = builder.inputType("SetThreadPushInput", {
     on: t.boolean({ description: "Whether replies go there." }),
   }),
 });
+
+builder.queryField("repliesHeldOnChannel", (t) =>
+  t.int({
+    description: "How many of the caller's held replies are dropped for good if they turn this channel off.",
+    complexity: SCAN_COST,
+    authScopes: allow("person"),
+    args: {
+      channel: t.arg.id({ description: "Which channel." }),
+      threadId: t.arg.id({
+        required: false,
+        description: "For `setThreadPush` on this thread. Else for `setReachable`.",
+      }),
+    },
+    resolve: (_root, args, context) =>
+      countHeldReplies(context.core, callerOf(context).id, parse({ channel: channelId, threadId: id.nullish() }, args)),
+  }),
+);
 
 const PushPanelPayload = payloadOf("PushPanelPayload", "panel", PushPanel);
 

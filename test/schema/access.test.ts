@@ -42,6 +42,7 @@ const ACCESS = {
   "query deliveryEventCursors": [READERS, "", "own"],
   "query rulePreview": ["person", 'topic: "origin:web", first: 3', "own"],
   "query repliesWaitingOnRule": ["person", "id: RULE", "own"],
+  "query repliesHeldOnChannel": ["person", 'channel: "telegram", threadId: THREAD', "own"],
   "query fileLimits": ["person assistant", "", "own"],
   "query checkTopics": ["person assistant", 'topics: ["urgent"]', "own"],
   "query unseenThreadCount": ["person", "", "own"],

@@ -171,6 +171,22 @@ test("a rule counts the waiting replies that nothing else would send", async () 
   );
 });
 
+test("a switch counts the held replies that turning it off would drop", async () => {
+  const person = await world.person("telegram");
+  const [one, other] = [await person.thread({ on: ["telegram"] }), await person.thread({ on: ["telegram"] })];
+  await world.reply(one, "Sent");
+  await world.settled();
+  await person.prefer({ unseenDelaySeconds: 3600 });
+  for (const threadId of [one, other, other]) await world.reply(threadId, "Waits");
+  const count = (caller: Person, threadId: string | null) =>
+    caller.request(`{ repliesHeldOnChannel(channel: "telegram", threadId: ${JSON.stringify(threadId)}) }`);
+  expect([await count(person, null), await count(person, one), await count(await world.person(), one)]).toEqual([
+    3, 1, 0,
+  ]);
+  await person.toggle(one, "telegram", false);
+  expect(await count(person, null)).toBe(2);
+});
+
 test("a file past Telegram's own limit names that limit", async () => {
   const person = await world.person("telegram");
   const file = {

@@ -33,6 +33,22 @@ export async function storeReachability(tx: Tx, ownerId: string, reachability: R
     .execute();
 }
 
+/** How many held replies would be dropped by turning a channel off for one thread, or else in the settings. */
+export async function countHeldReplies(
+  core: Core,
+  ownerId: string,
+  { channel, threadId }: { channel: string; threadId?: string | null },
+): Promise<number> {
+  // The switch in the settings does not stop answers, which are the deliveries with a conversation.
+  const isStopped = threadId ? sql`lane.thread_id = ${threadId}` : sql`delivery.conversation_id is null`;
+  const { rows } = await sql<{ replies: number }>`
+    select count(distinct message_id)::int as replies
+    from lane join delivery on lane_id = lane.id and seq > cursor
+    where lane.owner_id = ${ownerId} and lane.channel_id = ${channel} and lane.due_at is not null
+      and delivery.state = 'HELD' and delivery.kind <> 'RETRACTION' and ${isStopped}`.execute(core.db);
+  return rows[0]?.replies ?? 0;
+}
+
 /** An absent member is left alone; null restores its default. */
 interface PreferenceChange {
   readonly locale?: string | null;

@@ -10,9 +10,9 @@ import { SETTINGS } from "../shell/route.ts";
 import { useSentence } from "../shell/time-zone.ts";
 import { ChannelTile, Health } from "../ui/channel.tsx";
 import { ChannelList } from "../ui/channel-list.tsx";
-import { SavedSwitch } from "../ui/controls.tsx";
 import { Pending } from "../ui/states.tsx";
 import { useWords } from "../words/words.tsx";
+import { ChannelSwitch } from "./channel-switch.tsx";
 import { PUSH_PANEL, RESET_THREAD_PUSH, SET_THREAD_PUSH } from "./operations.ts";
 
 const FIXED_IN_SETTINGS: readonly PushRowFragment["decision"]["reason"][] = [
@@ -89,9 +89,10 @@ function Row({ threadId, row }: { threadId: string; row: PushRowFragment }): Rea
         <label htmlFor={id}>{channel.label}</label>
         {isPortal ? <span className="health">{words.always}</span> : <Health health={row.health} />}
       </div>
-      <SavedSwitch
+      <ChannelSwitch
         id={id}
-        aria-label={channel.label}
+        channel={channel}
+        threadId={threadId}
         aria-describedby={`${id}-decision`}
         stored={row.on || isPortal}
         disabled={isPortal}

@@ -4,12 +4,12 @@ import { useSaved } from "../api/use-saved.ts";
 import { DeviceList } from "../devices/device-list.tsx";
 import { useThisDevice } from "../devices/this-device.tsx";
 import type { ChannelSettingFragment, LinkStepFragment } from "../generated/graphql.ts";
+import { ChannelSwitch } from "../panel/channel-switch.tsx";
 import { usePhone } from "../phone/phone-state.tsx";
 import { isLinked, usePerson, usePushChannels } from "../shell/person.ts";
 import { useSentence } from "../shell/time-zone.ts";
 import { ChannelTile, Health } from "../ui/channel.tsx";
 import { ChannelList } from "../ui/channel-list.tsx";
-import { SavedSwitch } from "../ui/controls.tsx";
 import { Confirm } from "../ui/dialogs.tsx";
 import { useWords } from "../words/words.tsx";
 import { LinkStep } from "./link-step.tsx";
@@ -110,8 +110,8 @@ function ChannelCard({ setting }: { setting: ChannelSettingFragment }): ReactNod
           </button>
         )}
         {address && (
-          <SavedSwitch
-            aria-label={channel.label}
+          <ChannelSwitch
+            channel={channel}
             stored={setting.reachable}
             save={(reachable) => setReachable({ channel: channel.id, reachable })}
           />

@@ -254,6 +254,10 @@ export const de: Words = {
     unlinkTitle: (channel) => `${channel} trennen?`,
     unlinkHint:
       "Antworten gehen nicht mehr dorthin, und der Assistent liest diesen Chat nicht mehr. Du kannst ihn neu verknüpfen.",
+    turnOffTitle: (channel) => `${channel} ausschalten?`,
+    turnOffAnyway: "Trotzdem ausschalten",
+    dropsHeld: (count, channel) =>
+      `${count === 1 ? "1 Antwort wartet" : `${count} Antworten warten`} darauf, an ${channel} zu gehen. Schaltest du den Kanal aus, ${count === 1 ? "kommt" : "kommen"} sie dort nicht an, auch wenn du ihn wieder einschaltest. Im Portal kannst du weiter alles lesen.`,
     sendAgents: "Hierher senden, was meine Agenten schreiben",
     inbound: "Meine Nachrichten von hier annehmen",
     copy: "Kopieren",

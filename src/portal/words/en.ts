@@ -248,6 +248,10 @@ export const en = {
     unlink: "Unlink",
     unlinkTitle: (channel: string) => `Unlink ${channel}?`,
     unlinkHint: "Replies stop going there, and the assistant no longer reads that chat. You can link it again.",
+    turnOffTitle: (channel: string) => `Turn ${channel} off?`,
+    turnOffAnyway: "Turn off anyway",
+    dropsHeld: (count: number, channel: string) =>
+      `${count === 1 ? "1 reply waits" : `${count} replies wait`} to go to ${channel}. Turning it off leaves ${count === 1 ? "that reply" : "them"} unsent there, even if you turn it on again. You can still read everything in the portal.`,
     sendAgents: "Send what my agents write here",
     inbound: "Take my messages from here",
     copy: "Copy",

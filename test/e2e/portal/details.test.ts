@@ -1,6 +1,7 @@
 import { expect } from "vitest";
 import { MIB } from "../../../src/vocabulary/limits.ts";
 import { ask } from "../../questions/support.ts";
+import { quietHoursAroundNow } from "../../support/clock.ts";
 import { pdf, png } from "../../support/files.ts";
 import * as op from "../../support/operations.ts";
 import { button, composer, link, NARROW, test, textOf, toggle } from "./browser.ts";
@@ -26,6 +27,11 @@ test("the settings say what a switch does not hold back and what a removal drops
     expect.arrayContaining(["Asia/Kolkata", "Europe/Kyiv"]),
   );
 
+  await toggle(page, "Telegram").click();
+  await textOf(dialog).toMatch(/1 reply waits to go to Telegram.*even if you turn it on again/s);
+  await button(dialog, "Cancel").click();
+  expect(await toggle(page, "Telegram").isChecked()).toBe(true);
+
   await button(page, "Edit the rule tag:a").click();
   await textOf(dialog).toContain("1 reply waits to go by this rule");
   await button(dialog, "Cancel").click();
@@ -43,6 +49,20 @@ test("the settings say what a switch does not hold back and what a removal drops
   await button(page, "Abmelden").click();
   await page.reload();
   await page.getByRole("heading", { name: "Anmelden" }).waitFor();
+});
+
+test("a thread's switch drops a held reply only once the person has agreed", async ({ world, portal }) => {
+  const person = await world.person("telegram");
+  await person.prefer({ quietHours: quietHoursAroundNow() });
+  const threadId = await person.thread({ on: ["telegram"] });
+  await world.reply(threadId, "Waits");
+  const page = await portal.open(person, `#/threads/${threadId}`);
+  await toggle(page, "Telegram").click();
+  await textOf(page.getByRole("dialog")).toContain("1 reply waits to go to Telegram");
+  expect(await person.outcomes()).toEqual(["HELD QUIET_HOURS"]);
+  await button(page, "Turn off anyway").click();
+  await expect.poll(() => toggle(page, "Telegram").isChecked()).toBe(false);
+  expect(await person.outcomes()).toEqual(["SKIPPED NOT_IN_PUSH_SET"]);
 });
 
 test("the list follows a search and the date, and leads to a draft whose thread is gone", async ({ world, portal }) => {
