@@ -158,10 +158,15 @@ const readHeld = lookup<
     from ${rowOfItem("inbound_event")} where outcome = 'HELD'`,
 );
 
+/** An event that waits or is set aside may never reach the code that finds its person. An operator looks for it under them. */
+const OWNER_OF_SENDER = sql<string | null>`(select owner_id from person_channel link
+  where link.channel_id = inbound_event.channel_id and link.address = inbound_event.body ->> 'sender')`;
+
 const settle = statement<Pick<InboundEvent, "id"> & Settled>(
   { id: "bigint", outcome: "inbound_outcome", reason: "text", ownerId: "text", messageId: "uuid" },
   (item) => sql`
-    with ${item} update inbound_event set outcome = item.outcome, reason = item.reason, owner_id = "ownerId",
+    with ${item} update inbound_event set outcome = item.outcome, reason = item.reason,
+      owner_id = coalesce("ownerId", case when item.outcome = 'REJECTED' then ${OWNER_OF_SENDER} end),
       message_id = "messageId", body = null, queue = null, sender_digest = null, due_at = null, attempt_started_at = null
     from item where inbound_event.id = item.id`,
 );
@@ -208,7 +213,7 @@ async function lockCatalogRevision(tx: Tx): Promise<number> {
 async function hold(tx: Tx, queue: string, reason: string, forMs: number): Promise<false> {
   await tx.db
     .updateTable("inboundEvent")
-    .set({ reason, dueAt: fromNow(forMs), attemptStartedAt: null })
+    .set({ reason, ownerId: OWNER_OF_SENDER, dueAt: fromNow(forMs), attemptStartedAt: null })
     .where((where) => where.and({ queue, outcome: "HELD" }))
     .execute();
   return false;
@@ -224,7 +229,13 @@ async function recordFailure(core: Core, queue: string, attempt: Attempt, err: u
       .updateTable("inboundEvent")
       .set({ failures })
       .$if(givesUp, (update) =>
-        update.set({ outcome: "REJECTED", reason: GIVEN_UP, dueAt: null, attemptStartedAt: null }),
+        update.set({
+          outcome: "REJECTED",
+          reason: GIVEN_UP,
+          ownerId: OWNER_OF_SENDER,
+          dueAt: null,
+          attemptStartedAt: null,
+        }),
       )
       .where((where) => where.and({ id: attempt.id, failures: attempt.failures, outcome: "HELD" }))
       .returning("channelId")

@@ -113,3 +113,36 @@ test("an admin edits a webhook, pauses it, resumes it after its events expired, 
   await confirm(webhook, "Delete");
   await page.getByText("There is no webhook.").waitFor();
 });
+
+test("a person's page has their messages that wait or were rejected, and handles a failed one again", async ({
+  world,
+  portal,
+}) => {
+  const person = await world.person("telegram");
+  await world.sql("alter table message add constraint poison check (text <> 'poison')");
+  await person.write("telegram", "poison");
+  const page = await openAsAdmin(world, portal, `people?id=${person.id}`);
+  await expect
+    .poll(async () => {
+      await world.sql("update inbound_event set due_at = now() where due_at > now()");
+      world.replica.core.hints.publish(["inbox"]);
+      return world.sql("select from inbound_event where outcome = 'REJECTED'");
+    })
+    .toHaveLength(1);
+  await world.settled();
+  world.logs.length = 0;
+
+  await world.sql("alter table message drop constraint poison");
+  await button(page, "Handle again").click();
+  await textOf(page.getByRole("region", { name: "Turns" })).toContain("Waits for an assistant");
+  expect(await button(page, "Handle again").count()).toBe(0);
+
+  for (const [holdWhileOff, shown] of [
+    [false, /^Rejected\s+The channel was switched off/],
+    [true, /^Waits\s+The channel is switched off/],
+  ] as const) {
+    await world.configure("telegram", { enabled: false, holdWhileOff });
+    await person.write("telegram", "Anybody there?");
+    await textOf(rowOf(page, "Inbound events", "Telegram").first()).toMatch(shown);
+  }
+});

@@ -226,6 +226,9 @@ export const de: OperatorWords = {
     },
     inboundReasons: {
       internal_error: "Die Verarbeitung scheiterte. Die Ursache steht im Log des Servers",
+      retrying: "Die Verarbeitung scheiterte und wird wiederholt",
+      configuration_invalid: "Der Kanal war ausgeschaltet oder nicht eingerichtet",
+      unknown_connection: "Sein Gateway hat die Verbindung nicht gemeldet",
       channel_off: "Der Kanal ist abgeschaltet",
       inbound_off: "Die Person nimmt von diesem Kanal keine Nachrichten an",
       not_addressed: "Sie war nicht an den Assistenten gerichtet",

@@ -225,6 +225,9 @@ export const en = {
     },
     inboundReasons: {
       internal_error: "Handling it failed. The cause is in the server's log",
+      retrying: "Handling it failed, and is tried again",
+      configuration_invalid: "The channel was switched off or not set up",
+      unknown_connection: "Its gateway has not announced the connection",
       channel_off: "The channel is switched off",
       inbound_off: "The person takes no messages from this channel",
       not_addressed: "It was not addressed to the assistant",
