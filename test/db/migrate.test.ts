@@ -68,7 +68,7 @@ async function contentsOf(client: pg.Client) {
   return contents;
 }
 
-test("a released migration never changes; `sha256sum sql/* > test/db/released.sha256` releases a new one", () => {
+test("a released migration never changes; `npm run release:record` releases a new one", () => {
   const digestOf = (file) =>
     createHash("sha256")
       .update(readFileSync(`sql/${file}`))
