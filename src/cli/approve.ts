@@ -72,7 +72,7 @@ async function warnOfUnreachable(client: Client, { id }: Approval, signal: Abort
   for (const { personId, unreachable } of approval?.approvers ?? []) {
     if (unreachable && personId)
       console.error(
-        `No channel carries the question to ${personId}. They can answer in the portal, or add a rule for ${SHELL_TOPIC}.`,
+        `No channel carries the question to ${personId}. They can answer in the portal, and turn a channel on for the thread there.`,
       );
   }
 }

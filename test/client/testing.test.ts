@@ -6,9 +6,9 @@ import { CHAT_MODULES } from "../support/channels.ts";
 import { examplesIn, runExample } from "../support/examples.ts";
 
 test("the manual's tests pass under node:test on a temporary cluster, and the process ends", async () => {
-  const [code] = await examplesIn("building/testing");
+  const code = (await examplesIn("building/testing")).join("\n");
   const { program, exited } = runExample(code, { PATH: process.env.PATH });
-  expect(await text(program.stdout)).toMatch(/pass 2\n.*fail 0\n/);
+  expect(await text(program.stdout)).toMatch(/pass 3\n.*fail 0\n/);
   expect(await exited).toEqual([0, null]);
 });
 

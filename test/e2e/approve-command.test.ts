@@ -79,6 +79,8 @@ test("only an approval exits with 0", async () => {
   await once(interrupted.child.stderr, "readable");
   interrupted.child.kill("SIGINT");
   expect(await interrupted.ended).toMatchObject({ code: 2, error: expect.stringContaining(`question to ${ada.id}`) });
+  // A named assistant's threads do not have the topic `agent:shell`, so a rule for it would not help.
+  expect((await interrupted.ended).error).not.toContain("agent:shell");
   await q.openQuestions(ada, 0);
 
   const [tooMany, help] = await Promise.all([run("--quorum", "3").ended, run("--help").ended]);
