@@ -124,7 +124,10 @@ async function quotedReply(
 function linesAddedTo(tx: Tx, { channel, event }: InboundMessage, link: Link, reply: QuotedReply): string[] | null {
   const { transport } = channel;
   const { history, sender: address, chat, branch, route } = event;
-  if (!history || !transport?.wordsAddedTo) return [];
+  if (!history) return [];
+  // This replica may lack the channel's credentials.
+  if (!transport) return null;
+  if (!transport.wordsAddedTo) return [];
   if (reply.operation?.type === "post") return transport.wordsAddedTo(history, reply.operation);
   // A reply that went as one message was not stored as it was sent. It is rendered again, with its longest heading.
   const label = assistantOf(tx.catalog.current, reply)?.label ?? wordingFor(link.locale).unnamedAssistant;
