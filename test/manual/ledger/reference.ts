@@ -9,6 +9,9 @@ export const reference: Ledger = {
     onTurn: "test/e2e/approval.test.ts",
     pushPanel: REFERENCE,
   },
+  "docs/internals/performance.md": {
+    "npm run bench": { notRun: "It takes minutes. test/bench/scenarios.test.ts runs each scenario at a tiny size." },
+  },
   "docs/reference/api.md": {
     curl: REFERENCE,
     "[FAILED]": REFERENCE,
