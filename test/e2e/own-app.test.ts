@@ -3,10 +3,12 @@ import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import relay from "relay-runtime";
 import { build } from "vite";
 import { expect } from "vitest";
 import { serveOnLoopback } from "../../src/channels/kit/sandbox/loopback.ts";
 import { PACKAGE_ROOT } from "../../src/util/package.ts";
+import * as q from "../questions/support.ts";
 import { examplesIn } from "../support/examples.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { test } from "../support/world.ts";
@@ -16,12 +18,24 @@ const require = createRequire(import.meta.url);
 
 const MAIN = `
   import { ApolloProvider } from "@apollo/client/react";
+  import { gql } from "@apollo/client";
   import { createRoot } from "react-dom/client";
   import { connect, PushPanel } from "./panel.jsx";
   const { url, threadId } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const client = connect(url, window.getToken);
+  window.query = async (text) => (await client.query({ query: gql(text) })).data;
   createRoot(document.querySelector("main")).render(
-    <ApolloProvider client={connect(url, window.getToken)}><PushPanel threadId={threadId} /></ApolloProvider>,
+    <ApolloProvider client={client}><PushPanel threadId={threadId} /></ApolloProvider>,
   );`;
+
+const LABELS = ["Deploy", "Delete"];
+
+/** Asks two questions whose choices have the same id. */
+async function askBoth(world, threadId: string) {
+  for (const label of LABELS) await q.ask(world, threadId, { text: `${label}?`, choices: [{ id: "yes", label }] });
+}
+
+const labelsIn = ({ edges }) => edges.flatMap(({ node }) => node.question?.choices[0].label ?? []);
 
 /** Bundles the manual's component into a page, and serves the page on an origin of its own. */
 async function serveApp() {
@@ -47,7 +61,7 @@ async function serveApp() {
 }
 
 browserTest(
-  "the manual's Apollo panel flips a switch, and follows changes made elsewhere, also after its token has ended",
+  "the manual's Apollo panel flips a switch, follows changes also after its token has ended, and keeps choices apart",
   async ({ world, browser }) => {
     const app = await serveApp();
     world.defer(app.close);
@@ -73,10 +87,14 @@ browserTest(
     await textOf(page.locator("main")).toContain("Telegram is off in your settings");
     await person.toggle(threadId, "telegram", false);
     await expect.poll(() => telegram.isChecked()).toBe(false);
+
+    await askBoth(world, threadId);
+    const choices = `{ thread(id: "${threadId}") { id messages { edges { node { id question { id choices { id label } } } } } } }`;
+    expect(labelsIn((await page.evaluate((text) => window.query(text), choices)).thread.messages)).toEqual(LABELS);
   },
 );
 
-test("Relay compiles the manual's fragment with the exported schema, and its query pages a thread", async ({
+test("Relay compiles the manual's fragment with the exported schema, pages a thread, and keeps choices apart", async ({
   world,
 }) => {
   const root = scratchFolder();
@@ -86,14 +104,29 @@ test("Relay compiles the manual's fragment with the exported schema, and its que
   const config = { src: ".", schema: "schema.graphql", language: "javascript", eagerEsModules: false };
   writeFileSync(join(root, "relay.config.json"), JSON.stringify(config));
   await promisify(execFile)(require("relay-compiler"), [], { cwd: root });
-  const { params } = require(join(root, "__generated__/TranscriptPageQuery.graphql.js"));
+  const query = require(join(root, "__generated__/TranscriptPageQuery.graphql.js"));
+  const transcript = require(join(root, "__generated__/Transcript_thread.graphql.js"));
 
   const person = await world.person();
   const id = await person.thread();
   for (const text of ["one", "two", "three"]) await world.reply(id, text);
-  const pageOf = async (before) => (await person.request(params.text, { id, last: 2, before })).messages;
-  const latest = await pageOf(null);
-  const earlier = await pageOf(latest.pageInfo.startCursor);
-  expect([earlier, latest].map(({ edges }) => edges.map(({ node }) => node.text))).toEqual([["one"], ["two", "three"]]);
-  expect([earlier, latest].map(({ pageInfo }) => pageInfo.hasPreviousPage)).toEqual([false, true]);
+  await askBoth(world, id);
+
+  // Node finds no named exports in Relay's CommonJS, as a bundler does.
+  const [recipe] = await examplesIn("extending/own-app");
+  const body = recipe.replace(/^import (.*) from .*/, "const $1 = relay;").replace("export ", "");
+  const connect = new Function("relay", `${body}; return connect`)(relay);
+  const environment = connect(`${world.url}/graphql`, () => world.token(person.id));
+  async function loadBefore(before) {
+    const { node } = await relay.fetchQuery(environment, query, { id, last: 3, before }).toPromise();
+    return environment.lookup(relay.getSelector(transcript, node)).data.messages;
+  }
+  const latest = await loadBefore(null);
+  const all = await loadBefore(latest.pageInfo.startCursor);
+  expect([latest, all].map(({ edges }) => edges.map(({ node }) => node.text).join(" "))).toEqual([
+    "three Deploy? Delete?",
+    "one two three Deploy? Delete?",
+  ]);
+  expect([latest, all].map(({ pageInfo }) => pageInfo.hasPreviousPage)).toEqual([true, false]);
+  expect(labelsIn(all)).toEqual(LABELS);
 });

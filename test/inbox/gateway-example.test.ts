@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { examplesIn, runExample } from "../support/examples.ts";
 import * as op from "../support/operations.ts";
 import { freePort } from "../support/ports.ts";
+import { runProgram } from "../support/program.ts";
 import { testWith } from "../support/world.ts";
 
 testWith({ channels: [] })("the manual's gateway is under 50 lines, links, and carries a turn", async ({ world }) => {
@@ -10,9 +11,11 @@ testWith({ channels: [] })("the manual's gateway is under 50 lines, links, and c
   expect(code.split("\n").length).toBeLessThan(50);
   const PORT = String(await freePort());
   const { data } = await world.admin.post(setup.replace("127.0.0.1:4100", `127.0.0.1:${PORT}`));
+  const [command] = await examplesIn("extending/gateways", "sh");
+  const token = await runProgram(command.trim().split(" ").slice(1), world.env).prints(/^ey\S+/m);
   const { program, exited } = runExample(code, {
     THREADCAST_URL: world.url,
-    THREADCAST_TOKEN: await world.token("my-gateway", "gateway"),
+    THREADCAST_TOKEN: token[0],
     GATEWAY_SECRET: data.putGateway.secret,
     PORT,
   });
