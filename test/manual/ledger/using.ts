@@ -20,6 +20,7 @@ export const using: Ledger = {
   "docs/channels/email.md": {
     EMAIL_SMTP_URL: { notRun: "The settings name a provider's mail servers." },
     "New-ServicePrincipal": { notRun: "It needs a Microsoft 365 tenant." },
+    "read-costly.ts": { notRun: "It measures processor time, which a test must not depend on." },
   },
   "docs/reference/deliveries.md": { "deliveries(": RUN, sendsPerSecond: RUN },
   "docs/reference/inbound.md": { Forwarded: RUN },
