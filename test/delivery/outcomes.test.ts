@@ -85,6 +85,16 @@ describe("what the provider answers", () => {
     expect((await person.setting("telegram")).health.state).toBe("LINKED");
   });
 
+  test("a reply that WhatsApp calls undeliverable fails alone, and the next one arrives", async ({ world }) => {
+    const { person, thread, provider } = await pushingThread(world, "whatsapp");
+    failNext(provider, { kind: "addressRefused" });
+    await world.reply(thread, "undeliverable");
+    await world.reply(thread, "next");
+    await person.expectPhone("whatsapp", ["next"]);
+    expect((await person.outcomes())[0]).toBe("FAILED PROVIDER_REFUSED");
+    expect((await person.setting("whatsapp")).health.state).toBe("LINKED");
+  });
+
   test("refused credentials hold the reply, blame no link, and show the token nowhere", async ({ world }) => {
     const { person, thread, provider } = await pushingThread(world, "whatsapp");
     provider.script(() => ({ kind: "credentialsRefused" }));

@@ -21,7 +21,9 @@ const CODES: readonly (readonly [SendError["kind"], readonly number[]])[] = [
   ["busy", [4, 80007, 130429, 131048, 131056, 131064]],
   ["down", [2, 131000, 131016, 131057, 133004]],
   ["windowClosed", [131047]],
-  ["addressRefused", [131026]],
+  // "Undeliverable" has many causes, and some pass. It must not end the link of somebody who wrote within the last day.
+  // A number that is really gone is tried only until its window closes.
+  ["messageRefused", [131026]],
   ["fileRefused", [131053]],
   // The token, the account or the number's registration, which only the operator can fix.
   ["credentialsRefused", [0, 190, 368, 131031, 131037, 131042, 131045, 133010]],

@@ -37,14 +37,11 @@ export function whatsAppTransport(settings: Settings): Transport {
   }
 
   async function send(outbound: Outbound, signal: AbortSignal): Promise<SendOutcome> {
-    const { key, to, buttons, files: [file] = [] } = outbound;
-    if (!file) {
-      const outcome = await postMessage(to, { biz_opaque_callback_data: key, ...textFieldsOf(outbound) }, signal);
-      return buttons?.length ? sparingLink(outcome) : outcome;
-    }
+    const { key, to, files: [file] = [] } = outbound;
+    if (!file) return postMessage(to, { biz_opaque_callback_data: key, ...textFieldsOf(outbound) }, signal);
     const media = await upload(settings, file, signal);
     if (media.kind !== "uploaded") return media;
-    const outcome = sparingLink(await postMessage(to, { ...media.fields, biz_opaque_callback_data: key }, signal));
+    const outcome = await postMessage(to, { ...media.fields, biz_opaque_callback_data: key }, signal);
     return outcome.kind === "messageRefused" ? { kind: "fileRefused", detail: outcome.detail } : outcome;
   }
 
@@ -70,12 +67,12 @@ export function whatsAppTransport(settings: Settings): Transport {
       return outcomeOf(await post(to, fields, signal));
     },
     ...(template && {
-      async askToReopen(to, language, signal) {
+      askToReopen(to, language, signal) {
         const approved = {
           name: template.name,
           language: { policy: "deterministic", code: template.language ?? language },
         };
-        return sparingLink(await postMessage(to, { type: "template", template: approved }, signal));
+        return postMessage(to, { type: "template", template: approved }, signal);
       },
     }),
   };
@@ -83,11 +80,6 @@ export function whatsAppTransport(settings: Settings): Transport {
 
 function outcomeOf(result: GraphResult<string | null>): SendOutcome {
   return result.ok ? { kind: "accepted", providerId: result.data } : result.failure;
-}
-
-/** Meta also calls a message undeliverable whose kind the person's app cannot show. Only plain text proves a dead link. */
-function sparingLink(outcome: SendOutcome): SendOutcome {
-  return outcome.kind === "addressRefused" ? { kind: "messageRefused", detail: outcome.detail } : outcome;
 }
 
 function textFieldsOf({ part, withMarkup, buttons }: Outbound): object {

@@ -26,6 +26,7 @@ const referral = { headline: "Spring sale", body: "Half price", source_url: "htt
 
 describeChannelContract(whatsapp, startWhatsAppSandbox, {
   namesDelay: false,
+  refusesAddresses: false,
   takesMarkupInLabels: false,
   payloads: {
     deliver: async (_rig, body) => receive(signed(body)),

@@ -141,7 +141,7 @@ describe("what they wrote", () => {
     const statuses = [{ id: "wamid.2", status: "failed", recipient_id: "1\ud800", errors }];
     expect(await eventsIn(bodyOf({ messages: [TEXT], statuses }))).toMatchObject([
       { text: "Hello" },
-      { status: { detail: "Error 131026: To \uFFFD" } },
+      { status: { kind: "messageRefused", detail: "Error 131026: To \uFFFD" } },
     ]);
   });
 

@@ -110,12 +110,12 @@ test.each([
   expect(await transport.download?.({ mediaId: "1" }, NEVER)).toMatchObject({ kind });
 });
 
-test("an undeliverable message blames the link only if it was plain text", async () => {
+test("an undeliverable message never blames the link", async () => {
   const transport = await transportTo(({ url }) =>
     url.pathname.endsWith("/media") ? { json: { id: "1" } } : graphError(131026),
   );
   const text = outboundOf(TO, PART);
   const sends = [text, { ...text, buttons: buttonsOf(["Yes"]) }, carrying(TO, outboundFileOf(PHOTO))];
   const outcomes = await Promise.all(sends.map((outbound) => transport.send(outbound, NEVER)));
-  expect(outcomes.map(({ kind }) => kind)).toEqual(["addressRefused", "messageRefused", "fileRefused"]);
+  expect(outcomes.map(({ kind }) => kind)).toEqual(["messageRefused", "messageRefused", "fileRefused"]);
 });

@@ -45,10 +45,9 @@ describe("errors", () => {
     ["busy", [4, 80007, 130429, 131048, 131056, 131064]],
     ["down", [2, 131000, 131016, 131057, 133004]],
     ["windowClosed", [131047]],
-    ["addressRefused", [131026]],
     ["credentialsRefused", [0, 3, 10, 190, 200, 299, 368, 131005, 131031, 131037, 131042, 131045, 133010]],
     ["fileRefused", [131053]],
-    ["messageRefused", [100, 300, 131009, 131030, 132001, 999999]],
+    ["messageRefused", [100, 300, 131009, 131026, 131030, 132001, 999999]],
   ])("%s: %j", async (kind, codes) => {
     for (const code of codes)
       expect(await outcomeOf({ status: 400, json: { error: { code } } })).toEqual({ kind, detail: `Error ${code}` });
