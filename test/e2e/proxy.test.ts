@@ -10,7 +10,7 @@ import { scratchFolder } from "../support/scratch.ts";
 import { testWith } from "../support/world.ts";
 
 const NGINX = findDaemon("nginx");
-const MANUAL = readFileSync("docs/operating/operations.md", "utf8");
+const MANUAL = readFileSync("docs/operating/monitoring.md", "utf8");
 const test = testWith({ channels: ["whatsapp"] });
 
 /** The manual's configuration on loopback, without its certificate. */
@@ -69,7 +69,5 @@ test("the manual's query says why a reply did not arrive, and its metrics exist"
   expect(await world.admin.request(retry, span)).toEqual({ retried: 0, hasMore: false });
 
   const scraped = await (await fetch(`${world.url}/metrics`, { headers: await world.admin.headers() })).text();
-  expect(new Set(MANUAL.match(/threadcast_(?!connection)\w+/g))).toEqual(
-    new Set(scraped.match(/(?<=# TYPE )threadcast_\w+/g)),
-  );
+  expect(new Set(MANUAL.match(/threadcast_\w+/g))).toEqual(new Set(scraped.match(/(?<=# TYPE )threadcast_\w+/g)));
 });
