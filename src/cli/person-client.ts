@@ -6,6 +6,8 @@ import { CLIENT_SETTINGS } from "../server/settings/commands.ts";
 import { type Environment, readSettings } from "../server/settings/reader.ts";
 
 // Node's fetch parses HTTP in WebAssembly, and optimizing that costs far more than it saves in a few requests.
+// Naming `Headers` loads fetch first, because Node cannot use its own precompiled code once a flag has changed.
+void Headers;
 setFlagsFromString("--liftoff-only");
 
 interface PersonClient {
