@@ -10,6 +10,8 @@ export interface Bench {
   readonly runs: number;
   /** Multiplies a size or a duration by `--scale`. Every one goes through this, so that a scenario can run tiny. */
   scaled(size: number, least?: number): number;
+  /** Variants that differ only in their numbers. A check that the scenario still works needs only the first. */
+  variants<Variant>(all: readonly Variant[]): readonly Variant[];
   /** The name for a sender's profile, if profiles are wanted. */
   profile(name: string): string | undefined;
 }
@@ -17,14 +19,16 @@ export interface Bench {
 interface BenchOptions extends Pick<Bench, "contenders" | "runs"> {
   readonly scale: number;
   readonly profile?: boolean;
+  readonly isCheck?: boolean;
 }
 
-export function benchOn(empty: Database, { contenders, runs, scale, profile }: BenchOptions): Bench {
+export function benchOn(empty: Database, { contenders, runs, scale, profile, isCheck }: BenchOptions): Bench {
   return {
     empty,
     contenders,
     runs,
     scaled: (size, least = 1) => Math.max(Math.ceil(size * scale), least),
+    variants: (all) => (isCheck ? all.slice(0, 1) : all),
     profile: (name) => (profile ? name : undefined),
   };
 }

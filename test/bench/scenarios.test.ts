@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Teardown } from "../../src/util/teardown.ts";
 import { benchOn } from "./bench.ts";
 import { CONTENDERS, PRODUCT } from "./contenders/contender.ts";
@@ -19,9 +19,16 @@ afterAll(() => teardown.run());
 
 test("the seeded rows are those that the product would write", () => checkSeeding(empty));
 
-test.for(Object.keys(SCENARIOS))("%s gives its figures at a tiny size", { timeout: 180_000 }, async (name) => {
-  const contenders = WITH_PEERS.includes(name) ? CONTENDERS : ([PRODUCT] as const);
-  const figures = await SCENARIOS[name](benchOn(empty, { contenders, runs: 1, scale: 0.001 }));
-  expect(figures).not.toEqual([]);
-  for (const { label, runs } of figures) expect(runs[PRODUCT], label).toEqual([expect.toSatisfy(Number.isFinite)]);
+describe("at a tiny size", { timeout: 180_000 }, () => {
+  async function check(name: string) {
+    const contenders = WITH_PEERS.includes(name) ? CONTENDERS : ([PRODUCT] as const);
+    const figures = await SCENARIOS[name](benchOn(empty, { contenders, runs: 1, scale: 0.001, isCheck: true }));
+    expect(figures).not.toEqual([]);
+    for (const { label, runs } of figures) expect(runs[PRODUCT], label).toEqual([expect.toSatisfy(Number.isFinite)]);
+  }
+
+  // Nearly all of the time goes into starting processes, which several cores can do at once.
+  test.concurrent.for(Object.keys(SCENARIOS).filter((name) => name !== "idle"))("%s gives its figures", check);
+  // It uses the same databases as `people`.
+  test("idle gives its figures", () => check("idle"));
 });

@@ -26,7 +26,7 @@ type Variant = (typeof VARIANTS)[number];
 /** One reply to each of many people, through a provider that takes 30 in any second, and urgent questions meanwhile. */
 export const announcement: Scenario = async (bench) => {
   const figures: Figure[] = [];
-  for (const variant of VARIANTS) {
+  for (const variant of bench.variants(VARIANTS)) {
     const people = bench.scaled(variant.people, 2);
     const runs = await repeated(bench.runs, () =>
       bench.empty.withCopy((database) => announce(bench, database, { ...variant, people })),

@@ -22,7 +22,7 @@ export const sentences: Scenario = (bench) => drainBothShapes(bench, "sentences"
 
 async function drainBothShapes(bench: Bench, name: string, kind: string, format: string): Promise<Figure[]> {
   const figures: Figure[] = [];
-  for (const [shape, lanes] of Object.entries(SHAPES)) {
+  for (const [shape, lanes] of bench.variants(Object.entries(SHAPES))) {
     const key = `${name}${shape}`;
     const { backlog, runs } = await race(bench, BACKLOG, lanes, { profile: bench.profile(key) }, format);
     const ratio = { value: leadOf(runs, "higher"), unit: "× the best peer" };
@@ -38,7 +38,7 @@ export const http: Scenario = async (bench) => {
   const peers = { ...bench, contenders: bench.contenders.filter((name) => name !== PRODUCT), runs: 1 };
   const figures: Figure[] = [];
   try {
-    for (const [shape, lanes] of Object.entries(SHAPES)) {
+    for (const [shape, lanes] of bench.variants(Object.entries(SHAPES))) {
       const key = `http${shape}`;
       const options = { providerUrl: provider.url, concurrency: IN_FLIGHT, profile: bench.profile(key) };
       const { backlog, runs } = await race(own, HTTP_BACKLOG, lanes, options);
