@@ -5,6 +5,7 @@ import {
   MIB,
   MINUTE_MS,
   type Outbound,
+  redact,
   type SendOutcome,
   type Transport,
 } from "../kit/index.ts";
@@ -56,7 +57,15 @@ async function send({ smtp, from }: EmailSettings, outbound: Outbound, signal: A
   const outcome = await submit(smtp, { from: from.address, to, ...compose(outbound, from) }, signal);
   if (outcome.kind === "accepted")
     return { kind: "accepted", providerId: outcome.providerId ?? messageIdOf(outbound.key, from.address) };
+  const detail = redact(outcome.detail, quotableIn(outbound));
   // Servers refuse a mail for its size or a file's type in many ways. Without its files, the text may still go.
   const mayBeFiles = outcome.kind === "messageRefused" && outbound.files?.length;
-  return mayBeFiles ? { kind: "fileRefused", detail: outcome.detail } : outcome;
+  return mayBeFiles ? { kind: "fileRefused", detail } : { ...outcome, detail };
+}
+
+/** What a spam filter names when it refuses a mail: its subject, a file, a link or a link's host. Observers read the refusal. */
+function quotableIn({ thread, files = [], part }: Outbound): (string | undefined)[] {
+  const links = part.plain.match(/\bhttps?:\/\/[^\s<>")]+/g) ?? [];
+  const hosts = links.map((link) => URL.parse(link)?.hostname);
+  return [thread?.title, ...files.map(({ name }) => name), ...links, ...hosts];
 }

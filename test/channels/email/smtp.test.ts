@@ -45,6 +45,22 @@ async function start(options: SMTPServerOptions = {}) {
   return { server, port, transport, sent };
 }
 
+test("a refusal does not repeat the mail's subject or links", async () => {
+  const said = '5.7.1 Spam in "Divorce": https://law.example/case/7 is listed (law.example)';
+  const { transport } = await start({
+    onData: (stream, _session, done) =>
+      buffer(stream).then(() => done(Object.assign(new Error(said), { responseCode: 554 }))),
+  });
+  const outbound = {
+    ...outboundOf(PUSH, { text: "See", plain: "See https://law.example/case/7" }),
+    thread: { id: "1", title: "Divorce" },
+  };
+  expect(await transport.send(outbound, NEVER)).toEqual({
+    kind: "messageRefused",
+    detail: '554 5.7.1 Spam in "…": … is listed (…)',
+  });
+});
+
 describe("a mail", () => {
   test("has text and HTML, asks for no automatic reply, and keeps its id on a second attempt", async () => {
     const { sent } = await start();
