@@ -18,7 +18,7 @@ function exitWithoutAnswer({ exitCode }: CommanderError): never {
 
 const program = new Command("threadcast")
   .description(
-    "Sends an AI assistant's replies to the channels that each thread's owner chose.\n" +
+    "Lets a person's AI agents tell, show and ask, on the channels that the person chose.\n" +
       "Settings come from the environment, or from a .env file in this folder.",
   )
   .version(VERSION)

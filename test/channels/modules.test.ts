@@ -150,7 +150,7 @@ test("a notice whose answer was lost is repeated under its key, where sends are 
   await world.settled();
   const keys = [];
   const send = async ({ key }) => (keys.push(key) < 3 ? { kind: "unknown", detail: "Lost" } : least.send());
-  const create = (...given) => ({ ...telegram.create(...given), idempotentForMs: 3_600_000, send });
+  const create = (...given) => ({ ...telegram.create(...given), idempotentForMs: 7 * 24 * 3_600_000, send });
   await world.restart({ THREADCAST_CHANNELS: "none" }, { channels: [{ ...telegram, create }] });
   await person.write("telegram", "/new");
   await expect.poll(() => keys).not.toEqual([]);
