@@ -48,7 +48,10 @@ export async function demo(
   const secret = await keptSecret(demoFolder(dataDir));
   // A module without a sandbox is left out, since it would reach its real provider. The browser's channel is real, and
   // reaches nobody until the person registers a device.
-  const channels = (await loadModules(environment)).filter(({ sandbox }) => sandbox);
+  const modules = await loadModules(environment);
+  const channels = modules.filter(({ sandbox }) => sandbox);
+  for (const { id } of modules.filter(({ sandbox }) => !sandbox))
+    console.error(`The channel ${id} has no \`sandbox\`, so the demo leaves it out.`);
   const simulated = channels.filter(({ linksDevices }) => !linksDevices);
   const sandboxes = await Promise.all(simulated.flatMap((module) => module.sandbox?.({ isDemo: true }) ?? []));
   const gateway = await startGatewaySandbox(TICKETS.id);
