@@ -34,6 +34,6 @@ export const extending: Ledger = {
     "upgrade.test.ts": { notRun: "It runs a test that is part of the suite." },
   },
   "docs/internals/guarantees.md": {
-    "test:faults": { notRun: "It takes most of an hour. test/faults/run.test.ts is a short run." },
+    "test:faults": { notRun: "It takes minutes. test/faults/run.test.ts is a short run." },
   },
 };
