@@ -17,6 +17,8 @@ beforeAll(async () => {
 /** Lets time pass, and resolves once every reminder that fell due has been dealt with. */
 async function pass(interval = "61 s") {
   const { world } = shared;
+  // A sender that has read a backoff's end before the clock moves would put its message off until the old time.
+  await world.settled();
   await world.advance(interval);
   // The sweep would find them too, but only once a second.
   await remindDue(world.replica.core);
