@@ -11,6 +11,11 @@ import { statementNamer } from "./prepared.ts";
 import { type DatabaseAddress, setSearchPath } from "./schema/search-path.ts";
 
 const RECONNECT_MS = 250;
+/**
+ * A session plans its statements anew after it has spent this long in them. A plan that was made for an empty table may
+ * read a whole index, and Postgres would keep it until autovacuum came by.
+ */
+const PLANS_KEPT_MS = 1000;
 
 // A session keeps its prepared statements for days. A plan that scans a table because the table was small at first
 // would be kept as well, so the planner is left with index lookups only.
@@ -41,6 +46,7 @@ export class Session {
   readonly #nameOf = statementNamer(0);
   readonly #openedAtMs = performance.now();
   #answeredAtMs = performance.now();
+  #busySincePlanningMs = 0;
 
   private constructor(client: pg.Client) {
     this.#client = client;
@@ -97,8 +103,13 @@ export class Session {
     this.#oneAtATime(async () => {
       const sentAtMs = performance.now();
       try {
+        if (this.#busySincePlanningMs > PLANS_KEPT_MS) {
+          await this.#client.query("discard plans");
+          this.#busySincePlanningMs = 0;
+        }
         const result = await this.#client.query({ name: this.#nameOf(text), text, values });
         this.#answeredAtMs = sentAtMs;
+        this.#busySincePlanningMs += performance.now() - sentAtMs;
         return result;
       } catch (error) {
         if (!isDataError(error)) this.end(error);

@@ -1,9 +1,11 @@
-import { expect } from "vitest";
+import { sql } from "kysely";
+import { expect, onTestFinished } from "vitest";
 import { PREPARING_SETUP } from "../../src/db/database.ts";
-import { SESSION_SETUP } from "../../src/db/session.ts";
+import { SESSION_SETUP, Session } from "../../src/db/session.ts";
 import { addHistory } from "../support/history.ts";
 import { ON_TURN } from "../support/operations.ts";
 import { nodesOf, statementsDuring } from "../support/plans.ts";
+import { scratchDatabase } from "../support/scratch.ts";
 import { testWith } from "../support/world.ts";
 
 const test = testWith({ channels: ["telegram"], pooled: false });
@@ -98,4 +100,22 @@ test("sending a reply changes no indexed column of its delivery, so the update i
   await world.restart();
   await person.expectPhone("telegram", ["Hello"]);
   expect(await read()).toEqual(pending);
+});
+
+test("a session drops a plan that was made for an empty table, once it has been busy for a while", async () => {
+  const session = await Session.open({ url: await scratchDatabase(), schema: "threadcast" }, "test");
+  onTestFinished(() => session.end());
+  const run = async (text: string) => (await sql.raw(text).execute(session.db)).rows;
+  const scanOfLookup = async () => {
+    const [{ "QUERY PLAN": plans }] = await run("explain (format json) execute lookup");
+    return nodesOf(plans[0].Plan).find((node) => node["Relation Name"] === "grows");
+  };
+  await run("create table grows (id int primary key) with (autovacuum_enabled = off)");
+  await run("analyze grows");
+  await run("prepare lookup as select from grows");
+  expect((await scanOfLookup())["Plan Rows"]).toBe(1);
+
+  await run("insert into grows select generate_series(1, 5000)");
+  await run("select pg_sleep(1.01)");
+  expect((await scanOfLookup())["Plan Rows"]).toBeGreaterThan(1000);
 });

@@ -14,13 +14,13 @@ interface RecentPushQuery
 
 const readRecentPushes = lookup<RecentPushQuery, { messageId: string }>(
   { ownerId: "text", channelId: "text", lastInboundAt: "timestamptz", id: "uuid", assistantId: "text", chat: "text" },
-  sql`select recent.message_id from lane join thread on thread.id = lane.thread_id, lateral (
+  sql`select recent.message_id from lane, lateral (
       select message_id, part.sent_at from delivery join outbound part on part.delivery_id = delivery.id and part.part = 0
       where lane_id = lane.id and part.chat = item.chat and part.state in ('SENT', 'DELIVERED', 'READ')
         and kind <> 'RETRACTION'
       order by seq desc limit ${sql.lit(RECENT_PUSHES_MAX)}) recent
     where lane.owner_id = "ownerId" and channel_id = "channelId" and thread_id <> item.id
-      and ${visibleToAssistant(sql`"assistantId"`)}
+      and (select ${visibleToAssistant(sql`"assistantId"`)} from thread where id = lane.thread_id)
       and last_sent_at > "lastInboundAt" and sent_at > "lastInboundAt"
     group by message_id order by max(sent_at) desc, message_id desc limit ${sql.lit(RECENT_PUSHES_MAX)}`,
 );
