@@ -2,7 +2,7 @@ import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { Time } from "../../ui/time.tsx";
 import { useToast } from "../../ui/toast.tsx";
-import type { DeliveryFragment, DeliveryState } from "../generated/graphql.ts";
+import type { DeliveryState, ListedDeliveryFragment } from "../generated/graphql.ts";
 import { useInstallation } from "../installation.ts";
 import { Action, Status, type Tone } from "../parts.tsx";
 import { useChange } from "../use-read.ts";
@@ -20,7 +20,7 @@ const TONES: Record<DeliveryState, Tone> = {
   FAILED: "danger",
 };
 
-export function StateAndReason({ state, reason }: Pick<DeliveryFragment, "state" | "reason">): ReactNode {
+export function StateAndReason({ state, reason }: Pick<ListedDeliveryFragment, "state" | "reason">): ReactNode {
   const { states, reasons } = useOperatorWords();
   return (
     <>
@@ -31,7 +31,7 @@ export function StateAndReason({ state, reason }: Pick<DeliveryFragment, "state"
 }
 
 /** How a delivery stands, and what the provider said. */
-export function Why({ delivery }: { delivery: DeliveryFragment }): ReactNode {
+export function Why({ delivery }: { delivery: ListedDeliveryFragment }): ReactNode {
   const words = useOperatorWords().deliveries;
   const { kind, state, reason, detail, nextAttemptAt } = delivery;
   return (
@@ -51,8 +51,8 @@ export function Why({ delivery }: { delivery: DeliveryFragment }): ReactNode {
 }
 
 interface ActionsProps {
-  readonly delivery: DeliveryFragment;
-  onOpen(delivery: DeliveryFragment): void;
+  readonly delivery: ListedDeliveryFragment;
+  onOpen(delivery: ListedDeliveryFragment): void;
 }
 
 export function DeliveryActions({ delivery, onOpen }: ActionsProps): ReactNode {

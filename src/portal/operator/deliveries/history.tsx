@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { Modal } from "../../ui/dialogs.tsx";
 import { useClockLocale } from "../../ui/time.tsx";
-import type { DeliveryFragment } from "../generated/graphql.ts";
+import type { ListedDeliveryFragment } from "../generated/graphql.ts";
 import { useChannels } from "../installation.ts";
 import { Action, Facts, Rows } from "../parts.tsx";
 import { useRead } from "../use-read.ts";
@@ -10,7 +10,7 @@ import { StateAndReason, Why } from "./delivery.tsx";
 import { HISTORY } from "./operations.ts";
 
 /** All that happened to a reply on one channel, with the deliveries that retried or corrected it. */
-export function History({ delivery, onClose }: { delivery: DeliveryFragment; onClose(): void }): ReactNode {
+export function History({ delivery, onClose }: { delivery: ListedDeliveryFragment; onClose(): void }): ReactNode {
   const { deliveries: words, lists } = useOperatorWords();
   const locale = useClockLocale();
   const { id, ownerId, threadId, messageId, channelId } = delivery;

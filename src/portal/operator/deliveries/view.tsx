@@ -3,7 +3,7 @@ import { PORTAL } from "../../../vocabulary/portal.ts";
 import { ChannelName } from "../../ui/channel.tsx";
 import { Time } from "../../ui/time.tsx";
 import { AssistantFilter, momentOf, type Options, PersonFilter, SelectFilter, TimeFilter } from "../filters.tsx";
-import type { DeliveryFilter, DeliveryFragment, DeliveryState, ReasonCode } from "../generated/graphql.ts";
+import type { DeliveryFilter, DeliveryState, ListedDeliveryFragment, ReasonCode } from "../generated/graphql.ts";
 import { useAssistantLabels, useChannels, useInstallation } from "../installation.ts";
 import { Pager, PersonLink, Rows } from "../parts.tsx";
 import type { Params } from "../route.ts";
@@ -18,7 +18,7 @@ export function DeliveriesView({ params }: { params: Params }): ReactNode {
   const { deliveries: words, lists, states, reasons } = useOperatorWords();
   const { channels, isAdmin } = useInstallation();
   const channelOf = useChannels();
-  const [opened, open] = useState<DeliveryFragment | null>(null);
+  const [opened, open] = useState<ListedDeliveryFragment | null>(null);
   const filter = filterOf(params);
   const read = useRead(DELIVERIES, { filter, after: params.after });
   const stateOptions: Options = [["retryable", words.retryable], ["waiting", words.waiting], ...Object.entries(states)];
@@ -69,8 +69,8 @@ function filterOf({ state, reason, channel, assistant, person, since, until }: P
 }
 
 interface RowProps {
-  readonly delivery: DeliveryFragment;
-  onOpen(delivery: DeliveryFragment): void;
+  readonly delivery: ListedDeliveryFragment;
+  onOpen(delivery: ListedDeliveryFragment): void;
 }
 
 function DeliveryRow({ delivery, onOpen }: RowProps): ReactNode {

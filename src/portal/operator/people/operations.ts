@@ -17,7 +17,7 @@ export const PERSON = graphql(`
   query Person($id: ID!, $after: String, $inboundAfter: String) {
     people(id: $id, first: 1) { nodes { id linkedChannels } }
     replyOutcomes(ownerId: $id, first: 10, after: $after) {
-      nodes { messageId threadId completedAt channels { channelId reason delivery { ...Delivery } } }
+      nodes { messageId threadId completedAt channels { channelId reason delivery { ...ListedDelivery } } }
       pageInfo { hasNextPage endCursor }
     }
     turnStatus(ownerId: $id) { cursor threadId state since reason }

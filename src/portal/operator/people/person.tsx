@@ -4,7 +4,7 @@ import { ChannelName } from "../../ui/channel.tsx";
 import { Pending } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 import { History } from "../deliveries/history.tsx";
-import type { DeliveryFragment, PersonQuery } from "../generated/graphql.ts";
+import type { ListedDeliveryFragment, PersonQuery } from "../generated/graphql.ts";
 import { useChannels, useInstallation } from "../installation.ts";
 import { Action, ConfirmedAction, Pager, Rows, Status, ThreadId } from "../parts.tsx";
 import { hrefOf, type Params } from "../route.ts";
@@ -16,7 +16,7 @@ import { Reply } from "./reply.tsx";
 export function Person({ id, params }: { id: string; params: Params }): ReactNode {
   const { people: words, views } = useOperatorWords();
   const { isAdmin } = useInstallation();
-  const [opened, open] = useState<DeliveryFragment | null>(null);
+  const [opened, open] = useState<ListedDeliveryFragment | null>(null);
   const read = useRead(PERSON, { id, after: params.after, inboundAfter: params.inboundAfter });
   if (!read.data) return <Pending failure={read.failure} />;
   const [person] = read.data.people.nodes;

@@ -3,14 +3,14 @@ import { PORTAL } from "../../../vocabulary/portal.ts";
 import { ChannelName } from "../../ui/channel.tsx";
 import { Time } from "../../ui/time.tsx";
 import { DeliveryActions, Why } from "../deliveries/delivery.tsx";
-import type { DeliveryFragment, PersonQuery } from "../generated/graphql.ts";
+import type { ListedDeliveryFragment, PersonQuery } from "../generated/graphql.ts";
 import { useChannels } from "../installation.ts";
 import { Facts, ThreadId } from "../parts.tsx";
 import { useOperatorWords } from "../words/words.ts";
 
 interface Props {
   readonly reply: PersonQuery["replyOutcomes"]["nodes"][number];
-  onOpen(delivery: DeliveryFragment): void;
+  onOpen(delivery: ListedDeliveryFragment): void;
 }
 
 /** One reply on every channel. Those that it was never meant for are folded away, unless it went to none. */
