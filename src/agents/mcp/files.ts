@@ -4,8 +4,9 @@ import { basename, join, resolve, sep } from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { ThreadcastError } from "../../client/error.ts";
-import type { Attachment, Client, NewFile } from "../../client/index.ts";
+import type { NewFile } from "../../client/index.ts";
 import { isImageForModels, mayBeText, startOfText } from "../files-for-models.ts";
+import type { ThreadFile } from "./person-threads.ts";
 
 const IMAGE_BYTES_MAX = 5_000_000;
 const TEXT_CHARACTERS_MAX = 100_000;
@@ -53,13 +54,13 @@ async function fileBelow(folder: string | undefined, path: string): Promise<NewF
 }
 
 /** A file as a model can take it in: an image, or text. */
-export async function contentOf(client: Client, file: Attachment, signal: AbortSignal): Promise<CallToolResult> {
+export async function contentOf({ file, url, read }: ThreadFile): Promise<CallToolResult> {
   if (file.state !== "READY") throw new ThreadcastError("NOT_FOUND", file.sentence ?? "");
   if (isImageForModels(file) && (file.size ?? 0) <= IMAGE_BYTES_MAX) {
-    const bytes = Buffer.from(await (await client.readFile(file.id, signal)).arrayBuffer());
+    const bytes = Buffer.from(await (await read()).arrayBuffer());
     return { content: [{ type: "image", mimeType: file.contentType, data: bytes.toString("base64") }] };
   }
-  const text = mayBeText(file) ? await startOfText(await client.readFile(file.id, signal), TEXT_CHARACTERS_MAX) : null;
-  const elsewhere = `This is neither text nor a small image. For an hour, it can be fetched from ${client.urlOf(file)}`;
+  const text = mayBeText(file) ? await startOfText(await read(), TEXT_CHARACTERS_MAX) : null;
+  const elsewhere = `This is neither text nor a small image. For an hour, it can be fetched from ${url}`;
   return { content: [{ type: "text", text: text ?? elsewhere }] };
 }

@@ -3,7 +3,7 @@ import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import type { Client } from "../../client/index.ts";
-import { fileInputs, filesFrom } from "./files.ts";
+import { contentOf, fileInputs, filesFrom } from "./files.ts";
 import { PersonThreads } from "./person-threads.ts";
 import { registerQuestionTools } from "./questions.ts";
 import { newThread, result, threadKey, WAIT_SECONDS_MAX } from "./shapes.ts";
@@ -168,6 +168,6 @@ function registerTools(server: McpServer, threads: PersonThreads, filesFolder?: 
       inputSchema: z.strictObject({ threadKey, id: z.string().trim().describe("As read_answers gave it.") }),
       annotations: { readOnlyHint: true },
     },
-    (input, { mcpReq: { signal } }) => threads.fileContent(input.threadKey, input.id, signal),
+    async (input, { mcpReq: { signal } }) => contentOf(await threads.file(input.threadKey, input.id, signal)),
   );
 }

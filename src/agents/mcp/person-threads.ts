@@ -1,4 +1,3 @@
-import type { CallToolResult } from "@modelcontextprotocol/server";
 import { hasCode, hasReason, ThreadcastError } from "../../client/error.ts";
 import type { Attachment, Client, Message, NewFile, Thread } from "../../client/index.ts";
 import { inputOf, type NewQuestion, type Question } from "../../client/questions.ts";
@@ -81,6 +80,12 @@ interface Answers {
     files?: Omit<Attachment, "url">[];
   })[];
   readonly more: boolean;
+}
+
+export interface ThreadFile {
+  readonly file: Attachment;
+  readonly url: string | null;
+  read(): Promise<Response>;
 }
 
 /** One person's threads, by their keys. What the token may reach is the server's to decide. */
@@ -247,11 +252,10 @@ export class PersonThreads {
   }
 
   /** The file's type, size and address come from the message that has it. */
-  async fileContent(threadKey: string, id: string, signal: AbortSignal): Promise<CallToolResult> {
+  async file(threadKey: string, id: string, signal: AbortSignal): Promise<ThreadFile> {
     for await (const { attachments } of this.#client.history((await this.#get(threadKey)).id)) {
       const file = attachments.find((each) => each.id === id);
-      // The commands use this class too, and would each load the tables for guessing a text's encoding.
-      if (file) return (await import("./files.ts")).contentOf(this.#client, file, signal);
+      if (file) return { file, url: this.#client.urlOf(file), read: () => this.#client.readFile(id, signal) };
     }
     throw new ThreadcastError("NOT_FOUND", "The thread has no such file.");
   }
