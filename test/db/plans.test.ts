@@ -16,12 +16,22 @@ const test = testWith({ channels: ["telegram"], pooled: false });
  */
 const TINY = ["catalog_revision", "deferred_turn", "download", "erasure", "event_log", "poller", "webhook"];
 
-/** Reads a whole table, a whole index that is not partial, or a whole queue to find one chat's rows. */
-function isFullScan(node, partialIndexes) {
+/** Partial indexes of work that is under way, which do not grow with the history. */
+const QUEUES = [
+  "approval_open_by_turn",
+  "event_unnumbered",
+  "lane_due",
+  "question_open_by_turn",
+  "question_to_expire",
+  "turn_unfinished",
+];
+
+/** Reads a whole table, a whole index that is no queue, or a whole queue to find one chat's rows. */
+function isFullScan(node) {
   const table = node["Relation Name"];
   if (!table || TINY.includes(table) || table.startsWith("pg_")) return false;
   if (node["Node Type"] === "Seq Scan" || /(chat_key|hashtextextended\(.*\)) = /.test(node.Filter ?? "")) return true;
-  return /^Index/.test(node["Node Type"]) && !node["Index Cond"] && !partialIndexes.includes(node["Index Name"]);
+  return /^Index/.test(node["Node Type"]) && !node["Index Cond"] && !QUEUES.includes(node["Index Name"]);
 }
 
 // A new version of Postgres, or an edit that drops an `offset 0`, could turn a lookup into a scan with no other sign.
@@ -66,9 +76,6 @@ test("the prepared statements of replies, messages, claims and sweeps look rows 
       step,
     ).not.toEqual([]);
 
-  const partialIndexes = (
-    await world.sql("select indexrelid::regclass::text as name from pg_index where indpred is not null")
-  ).map(({ name }) => name);
   const [onPool, onSession] = [await world.connection(), await world.connection()];
   await onPool.query(`${PREPARING_SETUP}; set plan_cache_mode = force_generic_plan`);
   await onSession.query(SESSION_SETUP);
@@ -77,10 +84,10 @@ test("the prepared statements of replies, messages, claims and sweeps look rows 
     await client.query(`deallocate all; prepare hot as ${text}`);
     const nulls = values.length > 0 ? `(${values.map(() => "null")})` : "";
     const { rows } = await client.query(`explain (format json) execute hot ${nulls}`);
-    const scans = nodesOf(rows[0]["QUERY PLAN"][0].Plan).filter((node) => isFullScan(node, partialIndexes));
+    const scans = nodesOf(rows[0]["QUERY PLAN"][0].Plan).filter(isFullScan);
     expect
       .soft(
-        scans.map((node) => `${node["Node Type"]} ${node["Relation Name"]}`),
+        scans.map((node) => `${node["Node Type"]} ${node["Index Name"] ?? node["Relation Name"]}`),
         text.replace(/\s+/g, " ").slice(0, 100),
       )
       .toEqual([]);

@@ -103,10 +103,15 @@ const insertTurn = statement<
     select index, is_current from added join item using (id)`,
 );
 
+/** What the person wrote in a turn. `offset 0` keeps Postgres from reading the index of everybody's messages instead. */
+export function personMessagesOf(turnId: RawBuilder<unknown>): RawBuilder<unknown> {
+  return sql`(select * from message where turn_id = ${turnId} offset 0) message where role = 'PERSON'`;
+}
+
 /** How many messages the person has written in `turn`, and their length in UTF-16 units. */
 export const TURN_SIZE = sql<TurnSize>`(
   select json_build_object('messages', count(*), 'length', coalesce(sum(text_length), 0))
-  from message where turn_id = turn.id and role = 'PERSON')`;
+  from ${personMessagesOf(sql`turn.id`)})`;
 
 const lastTurn = lookup<{ threadId: string }, Row<"turn"> & { size: TurnSize }>(
   { threadId: "uuid" },

@@ -15,6 +15,7 @@ import { lockThread } from "../threads/lock.ts";
 import { addMessage, type Message } from "../threads/messages.ts";
 import type { Thread } from "../threads/threads.ts";
 import { isRefusal, mapBatched, orRefusal, type Refusal } from "../transactions/shared-transaction.ts";
+import { personMessagesOf } from "./enqueue.ts";
 import { HAS_ALL_PARTS } from "./readiness.ts";
 
 const CANDIDATES_MAX = 50;
@@ -166,7 +167,7 @@ const startTurn = statement<Pick<Row<"turn">, "id" | "replyId"> & Hold, Row<"tur
 const messagesOf = lookup<Pick<Row<"turn">, "id">, Message & { hasAttachments: boolean }>(
   { id: "uuid" },
   sql`select *, exists (select from attachment where message_id = message.id) as has_attachments
-    from message where turn_id = item.id and role = 'PERSON' order by position`,
+    from ${personMessagesOf(sql`item.id`)} order by position`,
 );
 
 async function open(tx: Tx, { thread, turn, subscriberId, leaseSeconds }: Ready): Promise<Offer> {
