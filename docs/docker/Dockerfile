@@ -5,7 +5,7 @@ FROM ${BASE} AS build
 WORKDIR /source
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
-COPY tsconfig.json codegen.ts README.md CHANGELOG.md LICENSE ./
+COPY tsconfig.json codegen.ts vite.commands.config.ts README.md CHANGELOG.md LICENSE ./
 COPY schema schema
 COPY sql sql
 COPY src src

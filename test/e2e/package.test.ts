@@ -4,6 +4,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
+import { DEMO_PERSON } from "../../src/demo/people.ts";
 import { PACKAGE_ROOT } from "../../src/util/package.ts";
 import { brokenLinksIn } from "../manual/support/pages.ts";
 import { scratchDatabase, scratchFolder } from "../support/scratch.ts";
@@ -75,6 +76,14 @@ test("every install script in the lock file is denied", () => {
   expect(withScripts.filter(([, { inBundle }]) => inBundle)).toEqual([]);
 });
 
+test("the Docker image is built from every file that the build names", () => {
+  const [recipe, allowed] = ["Dockerfile", "Dockerfile.dockerignore"].map((name) =>
+    readFileSync(join(PACKAGE_ROOT, "docs/docker", name), "utf8").split(/\s+!?/),
+  );
+  const named = [...MANIFEST.scripts.build.match(/(?<= )[\w.]+\.ts\b/g), "codegen.ts", "tsconfig.json"];
+  expect(named.filter((file) => !recipe.includes(file) || !allowed.includes(file))).toEqual([]);
+});
+
 test("beside another graphql, the packed file runs the demo and the kit, gives a typed client, and is embedded", async () => {
   const home = scratchFolder();
   writeFileSync(join(home, "package.json"), '{ "type": "module" }');
@@ -108,6 +117,20 @@ test("beside another graphql, the packed file runs the demo and the kit, gives a
   const [, script] = /src="\.?(\/[^"]+\.js)"/.exec(await (await fetch(url)).text());
   expect((await fetch(url + script)).headers.get("content-type")).toContain("javascript");
   expect(await run(home, process.execPath, "consumer.js", url, token)).toBe("From the package\n");
+
+  // These commands are bundled, and must need nothing that the package leaves out.
+  const command = (settings: string[], ...args: string[]) => run(home, "env", ...settings, bin, ...args);
+  const agent = await command(
+    [`THREADCAST_DATA_DIR=${home}`],
+    "token",
+    "--scope",
+    "assistant:cron",
+    "--person",
+    DEMO_PERSON,
+  );
+  const asAgent = [`THREADCAST_URL=${url}`, `THREADCAST_TOKEN=${agent.trim()}`];
+  await command(asAgent, "send", "Packed");
+  await expect(command(asAgent, "ask", "Packed?", "--free-text", "--expires-in", "1s")).rejects.toThrow(/expired/i);
 
   await proveChannelPackage(home, run);
 
