@@ -16,22 +16,29 @@ const test = testWith({ channels: ["telegram"], pooled: false });
  */
 const TINY = ["catalog_revision", "deferred_turn", "download", "erasure", "event_log", "poller", "webhook"];
 
-/** Partial indexes of work that is under way, which do not grow with the history. */
-const QUEUES = [
-  "approval_open_by_turn",
+/** On the tables that hold the history, only these partial indexes are of work under way, and so stay small. */
+const QUEUES_IN_HISTORY = [
   "event_unnumbered",
-  "lane_due",
-  "question_open_by_turn",
-  "question_to_expire",
-  "turn_unfinished",
+  "message_running",
+  "message_running_alone",
+  "outbound_by_chat",
+  "outbound_due",
+  "outbound_standalone",
 ];
 
+async function queueIndexes(world) {
+  const partial = await world.sql(`
+    select indexrelid::regclass::text as name, indrelid::regclass::text in ('message', 'delivery', 'event', 'outbound') as in_history
+    from pg_index where indpred is not null`);
+  return [...partial.filter((index) => !index.in_history).map(({ name }) => name), ...QUEUES_IN_HISTORY];
+}
+
 /** Reads a whole table, a whole index that is no queue, or a whole queue to find one chat's rows. */
-function isFullScan(node) {
+function isFullScan(node, queues) {
   const table = node["Relation Name"];
   if (!table || TINY.includes(table) || table.startsWith("pg_")) return false;
   if (node["Node Type"] === "Seq Scan" || /(chat_key|hashtextextended\(.*\)) = /.test(node.Filter ?? "")) return true;
-  return /^Index/.test(node["Node Type"]) && !node["Index Cond"] && !QUEUES.includes(node["Index Name"]);
+  return /^Index/.test(node["Node Type"]) && !node["Index Cond"] && !queues.includes(node["Index Name"]);
 }
 
 // A new version of Postgres, or an edit that drops an `offset 0`, could turn a lookup into a scan with no other sign.
@@ -76,6 +83,7 @@ test("the prepared statements of replies, messages, claims and sweeps look rows 
       step,
     ).not.toEqual([]);
 
+  const queues = await queueIndexes(world);
   const [onPool, onSession] = [await world.connection(), await world.connection()];
   await onPool.query(`${PREPARING_SETUP}; set plan_cache_mode = force_generic_plan`);
   await onSession.query(SESSION_SETUP);
@@ -84,7 +92,7 @@ test("the prepared statements of replies, messages, claims and sweeps look rows 
     await client.query(`deallocate all; prepare hot as ${text}`);
     const nulls = values.length > 0 ? `(${values.map(() => "null")})` : "";
     const { rows } = await client.query(`explain (format json) execute hot ${nulls}`);
-    const scans = nodesOf(rows[0]["QUERY PLAN"][0].Plan).filter(isFullScan);
+    const scans = nodesOf(rows[0]["QUERY PLAN"][0].Plan).filter((node) => isFullScan(node, queues));
     expect
       .soft(
         scans.map((node) => `${node["Node Type"]} ${node["Index Name"] ?? node["Relation Name"]}`),
