@@ -1,4 +1,3 @@
-import DataLoader from "dataloader";
 import type { FormattedExecutionResult } from "graphql";
 import { LIMITS } from "../vocabulary/limits.ts";
 import type { Document } from "./document.ts";
@@ -26,10 +25,11 @@ export interface Gatherable<Input, Message> {
 
 export type Gathered<Input, Message> = (input: Input, signal?: AbortSignal) => Promise<Message>;
 
-interface Call {
+interface Call<Message = unknown> {
   /** The input as it was at the call, since its caller may change it while it waits. */
   readonly json: string;
   readonly signal: AbortSignal | undefined;
+  settle(outcome: Outcome<Message>): void;
 }
 
 /** Sends concurrent calls in one request. Each still has its own result, error and signal, and a lone call waits for nothing. */
@@ -37,6 +37,7 @@ export function gathering<Input, Message>(
   execute: Execute,
   { one, many, sizeMax = LIMITS.repliesOfCall }: Gatherable<Input, Message>,
 ): Gathered<Input, Message> {
+  const gathered: Call<Message>[] = [];
   let underWay = 0;
 
   async function sendOne({ json, signal }: Call): Promise<Outcome<Message>> {
@@ -60,32 +61,27 @@ export function gathering<Input, Message>(
     });
   }
 
-  /** A call that has no outcome here has had no effect, and must go alone. */
-  async function sendTogether(batch: readonly Call[]): Promise<Map<Call, Outcome<Message> | undefined>> {
+  /** Returns the calls that have had no effect, and are still to be sent. */
+  async function sendTogether(batch: readonly Call<Message>[]): Promise<Call<Message>[]> {
     const calls = batch.filter(({ signal }) => !signal?.aborted);
-    if (calls.length < 2) return new Map();
+    if (calls.length < 2) return calls;
     const outcomes = await untilAllAbort(calls, (signal) => sendMany(calls, signal)).catch((error: Error) =>
       // An input that does not fit the schema has the request refused before any of it runs. Alone, each gets its due.
       hasCode(error, "BAD_USER_INPUT") ? [] : calls.map(() => error),
     );
-    return new Map(calls.map((call, index) => [call, outcomes[index]]));
+    for (const [index, outcome] of outcomes.entries()) if (outcome) calls[index]?.settle(outcome);
+    return calls.filter((_, index) => !outcomes[index]);
   }
 
   /** The requests go one after another, so that calls which were made together keep their order. */
-  async function sendAll(calls: readonly Call[]): Promise<Promise<Outcome<Message>>[]> {
-    const results: Promise<Outcome<Message>>[] = [];
-    let previous: Promise<unknown> = Promise.resolve();
-    for (const batch of batchesOf(calls, sizeMax)) {
-      const together = previous.then(() => counted(sendTogether(batch)));
-      previous = together;
-      for (const call of batch) {
-        const earlier = previous;
-        const result = together.then((outcomes) => outcomes.get(call) ?? earlier.then(() => counted(sendOne(call))));
-        results.push(result);
-        previous = Promise.all([earlier, result]);
-      }
+  async function sendAll(calls: Call<Message>[]): Promise<void> {
+    while (calls.length > 0) {
+      const batch = calls.splice(0, batchSizeOf(calls, sizeMax));
+      const unsent = await counted(sendTogether(batch));
+      // A few skipped calls lead the next request, where they neither hold up other threads nor fall behind their own.
+      if (calls.length > 0 && unsent.length <= batch.length / 2) calls.unshift(...unsent);
+      else for (const call of unsent) call.settle(await counted(sendOne(call)));
     }
-    return results;
   }
 
   function counted<Result>(request: Promise<Result>): Promise<Result> {
@@ -93,32 +89,31 @@ export function gathering<Input, Message>(
     return request.finally(() => underWay--);
   }
 
-  const loader = new DataLoader(sendAll, {
-    cache: false,
-    batchScheduleFn: (dispatch) => (underWay > 0 ? setTimeout(dispatch, GATHER_MS) : queueMicrotask(dispatch)),
-  });
+  function gather(call: Call<Message>): void {
+    if (gathered.push(call) > 1) return;
+    const send = (): void => void sendAll(gathered.splice(0));
+    if (underWay > 0) setTimeout(send, GATHER_MS);
+    else queueMicrotask(send);
+  }
 
   return async (input, signal) => {
     signal?.throwIfAborted();
-    const result = await unlessAborted(loader.load({ json: JSON.stringify(input), signal }), signal);
+    const outcome = new Promise<Outcome<Message>>((settle) => gather({ json: JSON.stringify(input), signal, settle }));
+    const result = await unlessAborted(outcome, signal);
     if (result instanceof Error) throw result;
     return result;
   };
 }
 
-function batchesOf(calls: readonly Call[], sizeMax: number): Call[][] {
-  const batches: Call[][] = [];
-  let characters = 0;
-  for (const call of calls) {
-    const last = batches.at(-1);
-    characters += call.json.length;
-    if (last && last.length < sizeMax && characters <= BATCH_CHARACTERS) last.push(call);
-    else {
-      batches.push([call]);
-      characters = call.json.length;
-    }
+/** How many of the first calls fit one request. */
+function batchSizeOf(calls: readonly Call[], sizeMax: number): number {
+  let [size, characters] = [0, 0];
+  for (const { json } of calls) {
+    characters += json.length;
+    if (size === sizeMax || characters > BATCH_CHARACTERS) break;
+    size++;
   }
-  return batches;
+  return Math.max(size, 1);
 }
 
 function onlyField<Fields>(data: Payload<Fields>): Fields {

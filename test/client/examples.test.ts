@@ -50,7 +50,6 @@ plainTest("a browser bundle of the client holds no server code and nothing of No
     build: { write: false, minify: false, lib: { entry: "src/client/index.ts", formats: ["es"] } },
   });
   const foreign = output[0].moduleIds.filter((id) => !/\/src\/(client|vocabulary)\//.test(id) && !id.startsWith("\0"));
-  const allowed =
-    /node_modules\/(dataloader\/|graphql\/|graphql-ws\/|p-limit\/|standardwebhooks\/|yocto-queue\/|ws\/browser\.js)/;
+  const allowed = /node_modules\/(graphql\/|graphql-ws\/|p-limit\/|standardwebhooks\/|yocto-queue\/|ws\/browser\.js)/;
   expect(foreign.filter((id) => !allowed.test(id))).toEqual([]);
 });

@@ -62,6 +62,19 @@ test("a busy person delays no other post of the request, and their own keep thei
   expect(await outcomesOf(waiting)).toEqual([1, 1, 2]);
 });
 
+test("a busy person delays no later request, and their posts in it stay behind their earlier ones", async ({
+  world,
+}) => {
+  const [client, busy] = [await clientIn(world), await world.person()];
+  const post = (ownerId) => client.postReply({ ownerId, threadKey: "news", text: "Hello" });
+  const crowd = (from) => Array.from({ length: 110 }, (_, number) => post(`person ${from + number}`));
+  const release = await holdLockOf(world, busy);
+  const [first, early, second, late] = [post(busy.id), crowd(0), post(busy.id), crowd(110)];
+  expect(await outcomesOf([...early, ...late])).toEqual(Array(220).fill(1));
+  await release();
+  expect(await outcomesOf([first, second])).toEqual([1, 2]);
+});
+
 test("an append that is aborted ends at once, and the others of its request go on", async ({ world }) => {
   const client = await clientIn(world);
   const { id: threadId } = await client.createThread({ ownerId: "someone", title: "Streams" });
