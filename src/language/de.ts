@@ -38,7 +38,7 @@ export const de: Wording = {
     REROUTED: (channel) => `${channel} kann vorerst keine Antworten annehmen.`,
     DELETED: () => "Der Thread wurde gelöscht, bevor diese Antwort gesendet wurde.",
 
-    QUEUED: (channel) => `Wartet auf den Versand an ${channel}.`,
+    QUEUED: (channel) => `Diese Antwort geht an ${channel}, sobald sie an der Reihe ist.`,
     WINDOW_CLOSED: (channel) =>
       `${channel} nimmt Antworten nur 24 Stunden nach deiner letzten Nachricht an. Schreib dem Assistenten dort, dann folgen die wartenden Antworten.`,
     QUIET_HOURS: (_channel, until) => `Du hast gerade Ruhezeit. Antworten warten bis ${until} Uhr.`,

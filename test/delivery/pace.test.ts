@@ -1,5 +1,7 @@
 import { describe, expect, test as plainTest } from "vitest";
 import { LearnedLimit } from "../../src/engine/delivery/sender/learned-limit.ts";
+import { Pace } from "../../src/engine/delivery/sender/pace.ts";
+import { groupBy } from "../../src/util/collections.ts";
 import * as op from "../support/operations.ts";
 import { testWith } from "../support/world.ts";
 
@@ -47,6 +49,49 @@ test("what is pressing goes ahead of a crowd, and assistants take turns", async 
   await world.restart({ THREADCAST_SEND_CONCURRENCY: "1" });
   await world.settled();
   expect(lastWords(world).slice(12).indexOf("single")).toBe(19);
+});
+
+test("a crowd of questions holds up no urgent one of the same assistant", async ({ world }) => {
+  const post = await crowdOf(world, 11);
+  await world.stopSending();
+  await post("news", 10, { text: "Lunch", freeText: true }, ASK);
+  await post("news", 1, { text: "Deploy", freeText: true, urgent: true }, ASK);
+  await world.restart({ THREADCAST_SEND_CONCURRENCY: "1" });
+  await world.settled();
+  const sent = world.providers.telegram.chats.all();
+  expect(sent.findIndex(({ plain }) => plain.includes("Deploy"))).toBeOneOf([0, 1]);
+});
+
+test("an urgent reply passes between the parts of a crowd's long replies, which keep their order", async ({
+  world,
+}) => {
+  const post = await crowdOf(world, 7);
+  const { chats } = world.providers.telegram;
+  const parts = Array.from({ length: 8 }, (_, part) => `part${part}`);
+  await world.configure("telegram", { sendsPerSecond: 8 });
+  await post("news", 6, { text: parts.map((part) => `${"long ".repeat(700)}${part}`).join("\n\n") });
+  await chats.next(({ plain }) => plain.endsWith("part1"));
+
+  const arrived = chats.next(({ plain }) => plain.endsWith("urgent"));
+  await post("builds", 1, { text: "urgent", urgent: true });
+  const sentBefore = chats.all().length;
+  await arrived;
+  expect(lastWords(world).indexOf("urgent") - sentBefore).toBeLessThan(10);
+
+  await world.configure("telegram", { sendsPerSecond: null });
+  await world.settled();
+  const ofChats = [...groupBy(chats.all(), ({ chat }) => chat).values()].filter((each) => each.length > 1);
+  expect(ofChats.map((each) => each.map(({ plain }) => plain.match(/\w+$/)[0]))).toEqual(Array(6).fill(parts));
+});
+
+test("of the chats that come at once, only a few stay to wait for a turn", async ({ world }) => {
+  await world.configure("telegram", { sendsPerSecond: 0.01 });
+  const pace = new Pace(world.replica.core, "telegram", async () => 1);
+  const ending = new AbortController();
+  const claims = Array.from({ length: 100 }, () => ({ ending: ending.signal }));
+  const waits = claims.flatMap((claim) => (pace.isCrowdedFor(claim) ? [] : pace.waitForTurn(claim)));
+  ending.abort();
+  expect(await Promise.all(waits)).toHaveLength(4);
 });
 
 test("the operator's pace holds on every replica, and an answer passes those who wait for it", async ({ world }) => {

@@ -13,7 +13,7 @@ import { previewReply } from "../push/preview.ts";
 import { isOwedDelivery } from "../push/push-set.ts";
 import { mapBatched } from "../transactions/shared-transaction.ts";
 import { announceChange, eventsOf, statusOf } from "./changes.ts";
-import { isPressingLine, lineOf } from "./lines.ts";
+import { lineOf, morePressingOf } from "./lines.ts";
 import { type DeliveryFacts, factsOf, factsOfReply, type QuestionColumns } from "./load-deliveries.ts";
 import { loadState, type ThreadChannelState, type ThreadChannelView } from "./load-state.ts";
 import { askToReopen } from "./outbound.ts";
@@ -145,7 +145,7 @@ const insertDelivery = statement<Record<string, unknown>>(
         cursor = lane.cursor + (excluded.due_at is null and lane.cursor = lane.last_seq)::int,
         flush_through_seq = case when excluded.flush_through_seq > 0 then lane.last_seq + 1 else lane.flush_through_seq end,
         due_at = least(lane.due_at, excluded.due_at),
-        line = case when lane.due_at is null or ${isPressingLine(sql`excluded.line`)} then excluded.line else lane.line end,
+        line = case when lane.due_at is null then excluded.line else ${morePressingOf(sql`excluded.line`, sql`lane.line`)} end,
         -- A lane belongs to the chat of its first waiting delivery.
         chat_key = case when lane.due_at is null then excluded.chat_key else lane.chat_key end
       returning id, thread_id, channel_id, last_seq

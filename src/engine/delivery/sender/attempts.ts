@@ -26,7 +26,7 @@ export interface AttemptSuccess {
   readonly movesCursor: boolean;
   readonly reason: ReasonCode;
   readonly providerId: string | null;
-  /** The sender's time slice is over, so the lane joins the back of the queue. */
+  /** The sender's time slice is over, or other chats wait for the pace, so the lane joins the back of the queue. */
   readonly yields: boolean;
 }
 

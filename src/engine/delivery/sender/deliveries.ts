@@ -35,7 +35,7 @@ export function duePart(run: LaneRun, first: Delivery): DueMessage {
       }
       const pace = run.context.paceOf(run.claim.channelId);
       // The lane keeps its place, and is claimed again when there is room.
-      if (partsSent === 0 && pace.isCrowdedFor(run.claim)) return "release";
+      if (pace.isCrowdedFor(run.claim)) return "release";
       // The decision may not have outlasted a wait. The claim keeps its turn while the lane is read again.
       return (await pace.waitForTurn(run.claim)) ? "readAgain" : new PartAttempt(run, first, partsSent, stored);
     },

@@ -56,24 +56,33 @@ export class Pace {
     return !this.#withTurn.has(claim) && this.#waiting >= 2 * this.#claimedAhead;
   }
 
-  /** Resolves when the claim may make one call, or is ending. Says whether it had to wait. */
+  /** Other chats wait for a turn. A chat that has had its own then goes back to Postgres, where what is pressing can pass it. */
+  get isContended(): boolean {
+    return this.#waiting > 0;
+  }
+
+  /** Resolves when the claim may make one call, or is ending. Says whether that took more than a moment. */
   async waitForTurn(claim: ChatClaim): Promise<boolean> {
-    if (await this.takeFreeTurn(claim)) return false;
+    if (!this.isLimited || this.#withTurn.has(claim)) return false;
+    const startMs = performance.now();
+    // This is counted before anything is awaited, since the chats of one read all come at once.
     this.#waiting++;
     await this.#inOrder(async () => {
+      this.#replicas = await this.#countReplicas();
       // The pace may change meanwhile.
       while (!claim.ending.aborted && !this.#tryTurn(claim))
         await pause(Math.min(this.#nextTurnMs - performance.now(), SECOND_MS), claim.ending);
-    });
-    if (--this.#waiting <= this.#claimedAhead / 2) this.#core.hints.publishLocally(["outboundDue"]);
-    return true;
+    }).finally(() => this.#waiting--);
+    const hasWaited = performance.now() - startMs > CATCH_UP_MS;
+    if (hasWaited && this.#waiting <= this.#claimedAhead / 2) this.#core.hints.publishLocally(["outboundDue"]);
+    return hasWaited || claim.ending.aborted;
   }
 
   /** Takes a turn only if nobody waits for one and it is due. */
   async takeFreeTurn(claim: ChatClaim): Promise<boolean> {
-    if (!this.isLimited || this.#withTurn.has(claim)) return true;
+    if (!this.isLimited) return true;
     this.#replicas = await this.#countReplicas();
-    return this.#waiting === 0 && this.#tryTurn(claim);
+    return !this.isContended && (this.#withTurn.has(claim) || this.#tryTurn(claim));
   }
 
   /** Spends the claim's turn. Returns the function that learns from the call's outcome. */

@@ -75,22 +75,24 @@ export class PartAttempt implements Attempt {
     const { context, claim } = this.#run;
     const delivery = this.#delivery;
     const { laneId, facts } = delivery;
-    const success = this.#success(accepted);
+    const pace = context.paceOf(claim.channelId);
+    const success = this.#success(accepted, pace.isContended);
     if (hasFollowUp(delivery)) {
       await context.transact(claim, async (tx) => {
         await lockPerson(tx, facts.ownerId);
         await lockLane(tx, laneId);
         await recordSuccess(tx, delivery, success);
       });
-      return success.isLast ? "release" : "readAgain";
+      return success.isLast || pace.isContended ? "release" : "readAgain";
     }
     // At a provider's pace, the next part must wait for its turn before it starts.
-    const goesOn = !success.yields && !claim.ending.aborted && !context.paceOf(claim.channelId).isLimited;
+    const goesOn = !success.yields && !claim.ending.aborted && !pace.isLimited;
     const next = goesOn ? this.#next() : undefined;
     const result = await updateOnceUnlocked(this.#run, { laneId, success, start: next ? next.#start() : undefined });
     for (const hint of hintsOfChange(facts.threadId)) context.core.hints.publish(hint);
     if (!result?.succeeded || result.emptied || success.yields) return "release";
-    return next && result.started ? next : "readAgain";
+    if (next && result.started) return next;
+    return pace.isContended ? "release" : "readAgain";
   }
 
   /** The next part of the same delivery or the first part of the next, if the facts that were read still say SEND. */
@@ -203,7 +205,7 @@ export class PartAttempt implements Attempt {
     };
   }
 
-  #success({ providerId }: Accepted): AttemptSuccess {
+  #success({ providerId }: Accepted, othersWait: boolean): AttemptSuccess {
     const { id: deliveryId, seq, isDigest, facts } = this.#delivery;
     const isLast = this.#operations.length === 1;
     return {
@@ -216,8 +218,8 @@ export class PartAttempt implements Attempt {
       reason: reasonForSend(facts),
       providerId,
       movesCursor: isLast && !isDigest,
-      // The chat is given up only after a reply's last part, so that two replies' parts do not interleave.
-      yields: isLast && performance.now() > this.#run.sliceEndMs,
+      // The lane gives up its place only after a reply's last part, so that two replies' parts do not interleave.
+      yields: isLast && (othersWait || performance.now() > this.#run.sliceEndMs),
     };
   }
 }
