@@ -84,14 +84,15 @@ test("an urgent reply passes between the parts of a crowd's long replies, which 
   expect(ofChats.map((each) => each.map(({ plain }) => plain.match(/\w+$/)[0]))).toEqual(Array(6).fill(parts));
 });
 
-test("of the chats that come at once, only a few stay to wait for a turn", async ({ world }) => {
+test("when the pace falls, all but a few of the chats that wait for it give up", async ({ world }) => {
   await world.configure("telegram", { sendsPerSecond: 0.01 });
   const pace = new Pace(world.replica.core, "telegram", async () => 1);
   const ending = new AbortController();
-  const claims = Array.from({ length: 100 }, () => ({ ending: ending.signal }));
-  const waits = claims.flatMap((claim) => (pace.isCrowdedFor(claim) ? [] : pace.waitForTurn(claim)));
+  const turns = Array.from({ length: 100 }, () => pace.waitForTurn({ ending: ending.signal }));
+  expect(await Promise.all(turns.slice(0, 96))).toEqual([expect.not.stringMatching("none"), ...Array(95).fill("none")]);
+  expect(pace.room).toBe(0);
   ending.abort();
-  expect(await Promise.all(waits)).toHaveLength(4);
+  await Promise.all(turns);
 });
 
 test("the operator's pace holds on every replica, and an answer passes those who wait for it", async ({ world }) => {

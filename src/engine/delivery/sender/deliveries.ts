@@ -33,11 +33,10 @@ export function duePart(run: LaneRun, first: Delivery): DueMessage {
         await run.context.transact(run.claim, (tx) => forgetRendering(tx, first));
         return "readAgain";
       }
-      const pace = run.context.paceOf(run.claim.channelId);
-      // The lane keeps its place, and is claimed again when there is room.
-      if (pace.isCrowdedFor(run.claim)) return "release";
+      const turn = await run.context.paceOf(run.claim.channelId).waitForTurn(run.claim);
+      if (turn === "none") return "release";
       // The decision may not have outlasted a wait. The claim keeps its turn while the lane is read again.
-      return (await pace.waitForTurn(run.claim)) ? "readAgain" : new PartAttempt(run, first, partsSent, stored);
+      return turn === "afterWait" ? "readAgain" : new PartAttempt(run, first, partsSent, stored);
     },
   };
 }

@@ -15,6 +15,9 @@ const CATCH_UP_MS = 50;
 const CLAIMED_AHEAD_MS = 250;
 const CLAIMED_AHEAD_MIN = 2;
 
+/** With `none`, the chat should be released. It keeps its place, and is claimed again when there is room. */
+type Turn = "atOnce" | "afterWait" | "none";
+
 interface PacedCall extends Pick<Outbound, "to" | "isDraft"> {
   readonly operation: Operation;
 }
@@ -51,31 +54,31 @@ export class Pace {
     return Math.max(this.#claimedAhead - this.#waiting, 0);
   }
 
-  /** Far more chats wait than would be claimed now, as just after the pace has fallen. */
-  isCrowdedFor(claim: ChatClaim): boolean {
-    return !this.#withTurn.has(claim) && this.#waiting >= 2 * this.#claimedAhead;
-  }
-
   /** Other chats wait for a turn. A chat that has had its own then goes back to Postgres, where what is pressing can pass it. */
   get isContended(): boolean {
     return this.#waiting > 0;
   }
 
-  /** Resolves when the claim may make one call, or is ending. Says whether that took more than a moment. */
-  async waitForTurn(claim: ChatClaim): Promise<boolean> {
-    if (!this.isLimited || this.#withTurn.has(claim)) return false;
+  /** Resolves when the claim may make one call, or has to give up. */
+  async waitForTurn(claim: ChatClaim): Promise<Turn> {
+    if (!this.isLimited || this.#withTurn.has(claim)) return "atOnce";
     const startMs = performance.now();
-    // This is counted before anything is awaited, since the chats of one read all come at once.
     this.#waiting++;
-    await this.#inOrder(async () => {
-      this.#replicas = await this.#countReplicas();
-      // The pace may change meanwhile.
-      while (!claim.ending.aborted && !this.#tryTurn(claim))
-        await pause(Math.min(this.#nextTurnMs - performance.now(), SECOND_MS), claim.ending);
-    }).finally(() => this.#waiting--);
-    const hasWaited = performance.now() - startMs > CATCH_UP_MS;
-    if (hasWaited && this.#waiting <= this.#claimedAhead / 2) this.#core.hints.publishLocally(["outboundDue"]);
-    return hasWaited || claim.ending.aborted;
+    const hasTurn = await this.#inOrder(() => this.#awaitNextTurn(claim).finally(() => this.#waiting--));
+    if (!hasTurn) return "none";
+    if (performance.now() - startMs <= CATCH_UP_MS) return "atOnce";
+    if (this.#waiting <= this.#claimedAhead / 2) this.#core.hints.publishLocally(["outboundDue"]);
+    return "afterWait";
+  }
+
+  async #awaitNextTurn(claim: ChatClaim): Promise<boolean> {
+    this.#replicas = await this.#countReplicas();
+    // The pace may change meanwhile. Just after it has fallen, far more chats wait than would be claimed now.
+    while (!this.#tryTurn(claim)) {
+      if (claim.ending.aborted || this.#waiting > 2 * this.#claimedAhead) return false;
+      await pause(Math.min(this.#nextTurnMs - performance.now(), SECOND_MS), claim.ending);
+    }
+    return true;
   }
 
   /** Takes a turn only if nobody waits for one and it is due. */

@@ -73,7 +73,7 @@ export class Sender implements Queue {
       const isBetweenReplies = !first || (first.lane.hasStandaloneDue && first.partsSent === 0);
       if (takesStandalone && isBetweenReplies) {
         const message = await loadStandalone(context, claim);
-        if (message) await send(context, claim, dueStandalone(context, claim, message));
+        if (message && (await send(context, claim, dueStandalone(context, claim, message))) === "release") return;
         takesStandalone = message?.purpose !== "DRAFT" && performance.now() < sliceEndMs;
         if (message) continue;
       }

@@ -80,8 +80,9 @@ export function dueStandalone(context: SenderContext, claim: ChatClaim, message:
     needsPing: needsPing ?? false,
     async decide() {
       const plan = await planOrSettle(context, claim, message);
-      if (plan) await context.paceOf(claim.channelId).waitForTurn(claim);
-      return plan && !claim.ending.aborted ? attemptAt(context, claim, message, plan) : "readAgain";
+      if (!plan) return "readAgain";
+      const turn = await context.paceOf(claim.channelId).waitForTurn(claim);
+      return turn === "none" || claim.ending.aborted ? "release" : attemptAt(context, claim, message, plan);
     },
   };
 }
