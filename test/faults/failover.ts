@@ -3,13 +3,12 @@ import { Client } from "./client.ts";
 import type { Failover } from "./history.ts";
 import { Person } from "./person.ts";
 import type { Random } from "./random.ts";
-import type { Stage } from "./stage.ts";
+import { CONFIGURE, type Stage } from "./stage.ts";
 import { cursorsOf } from "./subscribers.ts";
 import { poll, until } from "./waiting.ts";
 
 const POST = "mutation ($input: PostReplyInput!) { postReply(input: $input) { message { id } } }";
 const REVOKE = "mutation ($input: RevokeTokensInput!) { revokeTokens(input: $input) { __typename } }";
-const CONFIGURE = "mutation ($input: ConfigureChannelInput!) { configureChannel(input: $input) { __typename } }";
 const FOLLOW = `subscription ($filter: DeliveryFilter, $after: String) {
   deliveryEvents(filter: $filter, after: $after) { cursor messageId } }`;
 const READ = `query ($filter: DeliveryFilter, $after: String) { deliveryEvents(filter: $filter, after: $after, first: 200) {

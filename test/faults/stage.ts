@@ -7,6 +7,8 @@ import { Providers } from "./providers.ts";
 import type { Random } from "./random.ts";
 import { Replica } from "./replica.ts";
 
+export const CONFIGURE = "mutation ($input: ConfigureChannelInput!) { configureChannel(input: $input) { __typename } }";
+
 const REPLICAS = 3;
 export const NAMED_ASSISTANTS = ["billing", "support"];
 
@@ -27,6 +29,8 @@ export async function setStage(random: Random, teardown: Teardown) {
   const named = new Map(NAMED_ASSISTANTS.map((id) => [id, new Client(balancer, `assistant:${id}`, `assistant:${id}`)]));
   const assistantOf = (id: string | undefined) => named.get(id) ?? assistant;
   await providers.connectGateway(admin);
+  // A sandbox has no pace of its own. With one, chats change hands in the middle of replies.
+  await admin.request(CONFIGURE, { input: { channel: "telegram", sendsPerSecond: 60 } });
   const audit = teardown.own(new Audit(history, random.fork("audit")));
   await audit.open(admin);
   return { history, postgres, replicas, balancer, providers, assistant, assistantOf, observer, admin, audit };
