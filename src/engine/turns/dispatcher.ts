@@ -6,7 +6,7 @@ import { LockBusy } from "../../db/locks.ts";
 import { retryWhileDbDown } from "../../db/retry.ts";
 import type { Sweeper } from "../../db/sweeper.ts";
 import { Job } from "../../util/job.ts";
-import { Wakeup } from "../../util/wakeup.ts";
+import { pause, Wakeup } from "../../util/wakeup.ts";
 import { type Access, canSeePerson, EVERY_THREAD } from "../access/access.ts";
 import type { Core } from "../core.ts";
 import { lockThread } from "../threads/lock.ts";
@@ -29,6 +29,8 @@ import { releaseTurn } from "./release.ts";
 const AFTER_OUTAGE_MS = 3 * HEARTBEAT_MS;
 
 const AFTER_ERROR_MS = 250;
+/** After a round that found several turns, the next begins no sooner than this, so that more turns share its statements. */
+const BUSY_GAP_MS = 50;
 
 interface Subscriber extends Taker, Holder {
   readonly wakeup: Wakeup;
@@ -92,6 +94,7 @@ export class TurnDispatcher {
     this.#core.hints.until(signal, ["turns", access.assistantId ?? ""], (ownerId) => {
       if (ownerId === undefined || canSeePerson(access, ownerId)) subscriber.wakeup.ring();
     });
+    let gap: Promise<void> | undefined;
     try {
       while (!signal.aborted) {
         const offer = subscriber.unsent.shift();
@@ -101,8 +104,10 @@ export class TurnDispatcher {
           continue;
         }
         if (subscriber.claims.size === 0) {
+          await gap;
           const candidates = await retryWhileDbDown(signal, () => findWaitingTurns(this.#core, subscriber));
           if (signal.aborted) return;
+          if (candidates.length > 1) gap = pause(BUSY_GAP_MS, signal);
           for (const candidate of candidates) this.#startClaim(subscriber, candidate, signal);
         }
         await subscriber.wakeup.wait(signal);
