@@ -17,8 +17,7 @@ const RECONNECT_MS = 250;
  */
 const PLANS_KEPT_MS = 1000;
 
-// A session keeps its prepared statements for days. A plan that scans a table because the table was small at first
-// would be kept as well, so the planner is left with index lookups only.
+// A session runs each plan many times while its tables grow, so the planner is left with index lookups only.
 export const SESSION_SETUP = [
   `idle_session_timeout = ${SILENCE_MS}`,
   `tcp_user_timeout = ${SILENCE_MS}`,
